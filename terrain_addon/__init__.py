@@ -1,0 +1,1 @@
+"""Karst: large terrain with real caves."""

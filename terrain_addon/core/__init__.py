@@ -1,0 +1,1 @@
+"""The terrain itself, in NumPy and the standard library alone. Nothing here imports Blender."""

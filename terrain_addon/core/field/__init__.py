@@ -1,0 +1,1 @@
+"""The signed field whose zero set is the ground: negative in rock."""
