@@ -1,0 +1,100 @@
+"""One small, immutable block of a channel, and its packed form."""
+
+import math
+import struct
+import zlib
+from functools import lru_cache
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import KarstError
+from .box import Box
+from .channels import Channel
+
+_HEADER = struct.Struct("<6iI")  # the box, then a CRC-32 of the box and the compressed values
+
+BrickKey = tuple[int, int, int]
+
+
+def key_of(channel: Channel, box: Box) -> BrickKey:
+    """The brick that holds the box's first sample."""
+    x, y, z = channel.brick
+    return box.x0 // x, box.y0 // y, box.z0 // z
+
+
+def cell_of(channel: Channel, key: BrickKey) -> Box:
+    """All the samples that the brick at `key` may hold."""
+    (x, y, z), (i, j, k) = channel.brick, key
+    return Box(i * x, j * y, k * z, (i + 1) * x, (j + 1) * y, (k + 1) * z)
+
+
+def storable(channel: Channel, values: Floats) -> Floats:
+    """Values as they will come back from a file, so that saving changes nothing."""
+    limit = min(np.iinfo(channel.stored).max - 1, 1 << 24)
+    whole = np.rint(values, dtype=np.float32)
+    np.clip(whole, -limit, limit, out=whole, where=whole != channel.fill)
+    return whole
+
+
+class Brick:
+    """The written samples of one cell of a grid, cropped to `box`.
+
+    Once packed, a brick keeps only its bytes, and its values come from a bounded cache.
+    """
+
+    __slots__ = ("_packed", "_values", "box", "channel")
+
+    def __init__(self, channel: Channel, box: Box, values: Floats | None, packed: bytes = b""):
+        self.channel, self.box, self._values, self._packed = channel, box, values, packed
+
+    @classmethod
+    def unpack(cls, channel: Channel, packed: bytes) -> "Brick":
+        """Read a brick, without expanding it yet. Raises KarstError when it is damaged."""
+        if len(packed) > _HEADER.size:
+            *corners, checksum = _HEADER.unpack_from(packed)
+            box = Box(*corners)
+            fits = box.overlap(cell_of(channel, key_of(channel, box))) == box
+            if fits and min(box.shape) > 0 and checksum == _checksum(box, packed[_HEADER.size :]):
+                return cls(channel, box, None, packed)
+        raise KarstError(f"A block of the '{channel.name}' edits is damaged")
+
+    @property
+    def values(self) -> Floats:
+        """Float32 over `box`. Never write to it."""
+        if self._values is not None:
+            return self._values
+        return _expand(self.channel, self.box, self._packed)
+
+    def pack(self) -> bytes:
+        if self._values is not None:
+            limits = np.iinfo(self.channel.stored)
+            whole = np.clip(self._values, limits.min, limits.max).astype(self.channel.stored)
+            # Differences along x turn a smooth field into runs, which compress far better.
+            whole[:, :, 1:] -= whole[:, :, :-1].copy()
+            body = zlib.compress(whole.tobytes(), 1)
+            self._packed = _HEADER.pack(*self.box, _checksum(self.box, body)) + body
+            self._values = None
+        return self._packed
+
+
+def _checksum(box: Box, body: bytes) -> int:
+    return zlib.crc32(body, zlib.crc32(struct.pack("<6i", *box)))
+
+
+@lru_cache(maxsize=1024)
+def _expand(channel: Channel, box: Box, packed: bytes) -> Floats:
+    stored = np.dtype(channel.stored)
+    try:
+        size = math.prod(box.shape) * stored.itemsize
+        body = zlib.decompressobj().decompress(packed[_HEADER.size :], size)
+        steps = np.frombuffer(body, stored).reshape(box.shape)
+    except (zlib.error, ValueError) as error:
+        raise KarstError(f"A block of the '{channel.name}' edits is damaged") from error
+    whole = np.cumsum(steps, axis=2, dtype=stored)
+    values = whole.astype(np.float32)
+    if math.isinf(channel.fill):
+        limits = np.iinfo(stored)
+        values[whole == (limits.max if channel.fill > 0 else limits.min)] = channel.fill
+    values.flags.writeable = False
+    return values

@@ -1,0 +1,39 @@
+"""The kinds of sparse data that an edit layer holds. Names and numbers are part of the format."""
+
+import math
+from dataclasses import dataclass
+
+from ..lattice import UNIT
+
+BAND = 3 * UNIT
+"""How far from its own surface a shape writes `LOW` or `HIGH`. Normals need two voxels."""
+
+WHOLE = 1 << 20
+"""The value of `LEVEL` at which nothing is left of the ground below."""
+
+SOLID_BRICK = (32, 32, 32)
+FLAT_BRICK = (128, 128, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    """Values are whole numbers held as float32, or `fill` where nothing was written."""
+
+    name: str
+    fill: float
+    stored: str  # the dtype in a saved file
+    brick: tuple[int, int, int]  # samples in x, y and z
+    is_length: bool  # counted in UNITs of the layer's own voxel
+    volumetric: bool = False  # flags its chunks in the edit bitmap
+
+
+# The field is clip(z - height + OFFSET, LOW, HIGH), layer after layer.
+OFFSET = Channel("offset", 0.0, "<i4", SOLID_BRICK, is_length=True, volumetric=True)
+LOW = Channel("low", -math.inf, "<i2", SOLID_BRICK, is_length=True, volumetric=True)
+HIGH = Channel("high", math.inf, "<i2", SOLID_BRICK, is_length=True, volumetric=True)
+
+# The height is height * (1 - LEVEL / WHOLE) + LIFT, layer after layer.
+LEVEL = Channel("level", 0.0, "<i4", FLAT_BRICK, is_length=False)
+LIFT = Channel("lift", 0.0, "<i4", FLAT_BRICK, is_length=True)
+
+CHANNELS = {channel.name: channel for channel in (OFFSET, LOW, HIGH, LEVEL, LIFT)}

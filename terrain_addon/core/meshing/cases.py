@@ -1,0 +1,156 @@
+"""The 256 regular and 512 transition cases, derived from the cells' shapes.
+
+Each face of a cell is contoured by its signs alone, so two cells agree on the face they share.
+The segments chain into loops, and each loop is triangulated with no diagonal in a face.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Ints, ragged
+
+Vertex = tuple[int, int]
+"""A vertex on the edge between two corners, or at a corner if both are the same."""
+Triangle = tuple[int, int, int]
+
+# A regular cell's corner is x + 2 y + 4 z. Faces wind counter-clockwise seen from outside.
+CUBE_CORNERS = [(c & 1, c >> 1 & 1, c >> 2) for c in range(8)]
+CUBE_FACES = [(0, 4, 6, 2), (1, 3, 7, 5), (0, 1, 5, 4), (2, 6, 7, 3), (0, 2, 3, 1), (4, 5, 7, 6)]
+CUBE_VERTICES: list[Vertex] = [(c, c | bit) for bit in (1, 2, 4) for c in range(8) if not c & bit]
+
+# A transition cell's corner is (u, v, depth): nine fine samples u + 3 v on the chunk's face,
+# then four behind them that repeat the signs of its corner samples.
+_REPEATED = (0, 2, 6, 8)
+TRANSITION_CORNERS = [(c % 3, c // 3, 0) for c in range(9)] + [
+    (c % 3, c // 3, 1) for c in _REPEATED
+]
+_FRONT = [(c, c + 3, c + 4, c + 1) for c in (0, 1, 3, 4)]
+_SIDES = [(0, 1, 2, 10, 9), (2, 5, 8, 12, 10), (8, 7, 6, 11, 12), (6, 3, 0, 9, 11)]
+_BACK = (9, 10, 12, 11)
+TRANSITION_VERTICES: list[Vertex] = [
+    *((c, c + 1) for c in range(9) if c % 3 < 2),
+    *((c, c + 3) for c in range(6)),
+    *((9, 10), (11, 12), (9, 11), (10, 12)),
+    *((side[1], side[1]) for side in _SIDES),
+]
+FIRST_HUB = len(TRANSITION_VERTICES)
+"""Slots from here on are the interior vertices of fanned loops, one for each loop."""
+MAX_LOOPS = 4
+END_CELL = 512
+"""Add this to a transition case to have every loop fanned."""
+
+
+class Table(NamedTuple):
+    """The triangles of all cases in one array, each corner a slot in the cell's vertex list."""
+
+    counts: Ints
+    starts: Ints
+    triangles: Ints
+
+    def expand(self, cases: Ints) -> tuple[Ints, Ints]:
+        """For each triangle of the given cells: its cell's index, and its row of `triangles`."""
+        cell, place = ragged(self.counts.take(cases))
+        return cell, self.starts.take(cases).take(cell) + place
+
+
+@cache
+def regular_table() -> Table:
+    """Bit c of a case is set where corner c is rock."""
+    cases = []
+    for case in range(256):
+        loops = _loops(CUBE_FACES, [bool(case >> c & 1) for c in range(8)], CUBE_VERTICES)
+        triangles = []
+        for loop in loops:
+            filled = _triangulate(loop, CUBE_VERTICES, CUBE_CORNERS, CUBE_FACES)
+            assert filled
+            triangles += filled
+        cases.append(triangles)
+    return _table(cases)
+
+
+@cache
+def transition_table() -> Table:
+    """Bit c of a case is set where fine sample c is rock. (u, v, depth) is right-handed."""
+    planes = [tuple(range(9)), *_SIDES, _BACK]
+    plain, fanned = [], []
+    for case in range(512):
+        rock = [bool(case >> c & 1) for c in (*range(9), *_REPEATED)]
+        direct: list[Triangle] = []
+        fans: list[Triangle] = []
+        for hub, loop in enumerate(_loops([*_FRONT, *_SIDES, _BACK], rock, TRANSITION_VERTICES)):
+            fan = [(a, b, FIRST_HUB + hub) for a, b in _around(loop)]
+            fans += fan
+            direct += _triangulate(loop, TRANSITION_VERTICES, TRANSITION_CORNERS, planes) or fan
+        plain.append(direct)
+        fanned.append(fans)
+    return _table(plain + fanned)
+
+
+def _table(cases: list[list[Triangle]]) -> Table:
+    counts = np.array([len(triangles) for triangles in cases])
+    rows = np.array([triangle for triangles in cases for triangle in triangles])
+    return Table(counts, np.cumsum(counts) - counts, rows)
+
+
+def _around(cycle: Sequence[int]) -> Iterator[tuple[int, int]]:
+    return zip(cycle, [*cycle[1:], cycle[0]], strict=True)
+
+
+def _loops(
+    faces: Sequence[Sequence[int]], rock: list[bool], vertices: list[Vertex]
+) -> list[list[int]]:
+    """The closed contours on a cell's faces, counter-clockwise seen from the air."""
+    following: dict[int, int] = {}
+    for face in faces:
+        crossings = [(a, b) for a, b in _around(face) if rock[a] != rock[b]]
+        # Cut off each run of rock by itself. Air stays connected, which keeps caves open.
+        for (a, b), (c, d) in zip(crossings, crossings[1:] + crossings[:1], strict=True):
+            if rock[b]:
+                path = [(min(a, b), max(a, b)), (min(c, d), max(c, d))]
+                if len(face) == 5 and rock[face[0]] == rock[face[2]]:
+                    # Both ends lie on the fine edge, which up to four chunks share.
+                    path.insert(1, (face[1], face[1]))
+                slots = [vertices.index(vertex) for vertex in path]
+                following.update(zip(slots, slots[1:], strict=False))
+    loops = []
+    while following:
+        loop = [min(following)]
+        while (slot := following.pop(loop[-1])) != loop[0]:
+            loop.append(slot)
+        loops.append(loop)
+    return loops
+
+
+def _triangulate(
+    loop: list[int],
+    vertices: list[Vertex],
+    corners: list[tuple[int, int, int]],
+    planes: Sequence[Sequence[int]],
+) -> list[Triangle] | None:
+    """The triangulation with the shortest diagonals that has none in a plane, if there is one."""
+    ends = [vertices[slot] for slot in loop]
+    at = [[p + q for p, q in zip(corners[a], corners[b], strict=True)] for a, b in ends]
+    lies_in = [{i for i, plane in enumerate(planes) if a in plane and b in plane} for a, b in ends]
+    last = len(loop) - 1
+    best: dict[tuple[int, int], tuple[int, list[Triangle]]] = {
+        (i, i + 1): (0, []) for i in range(last)
+    }
+    for span in range(2, last + 1):
+        for i in range(last + 1 - span):
+            j = i + span
+            if span < last and lies_in[i] & lies_in[j]:
+                continue
+            # Whole-number costs break ties the same way on every machine.
+            length = round(1000 * math.dist(at[i], at[j]))
+            options = [
+                (left[0] + right[0] + length, [*left[1], *right[1], (loop[i], loop[k], loop[j])])
+                for k in range(i + 1, j)
+                if (left := best.get((i, k))) and (right := best.get((k, j)))
+            ]
+            if options:
+                best[i, j] = min(options)
+    return best[0, last][1] if (0, last) in best else None

@@ -1,0 +1,139 @@
+"""Heightmap chunks: a grid of two triangles a cell, fanned to the curves on its borders."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Bools, Ints
+from ..field.field import Field
+from ..lattice import EAST, NORTH, SOUTH, WEST, square
+from .curves import trace_curves
+from .spec import ChunkSpec, lattice_lines
+from .surface import SEAM, TRANSITION, Surface
+from .vertices import ground_vertices
+
+_BATCH_VERTICES = 40_000
+
+
+def mesh_heightmaps(
+    field: Field, specs: Sequence[ChunkSpec], earlier: Sequence[Surface | None]
+) -> list[Surface]:
+    """The surfaces of heightmap chunks that have one shape.
+
+    `earlier` may hold a chunk's surface for the same field and shape but other borders. Its
+    grid, which is always its first vertices, is then used again.
+    """
+    level, x0, y0, x1, y1 = specs[0].shape
+    xs, ys = lattice_lines(x0, x1, level), lattice_lines(y0, y1, level)
+    count = max(1, _BATCH_VERTICES // (len(xs) * len(ys)))
+    return [
+        surface
+        for i in range(0, len(specs), count)
+        for surface in _batch(field, specs[i : i + count], earlier[i : i + count], xs, ys)
+    ]
+
+
+def _batch(
+    field: Field, specs: Sequence[ChunkSpec], earlier: Sequence[Surface | None], xs: Ints, ys: Ints
+) -> list[Surface]:
+    nx, ny = len(xs), len(ys)
+    size = nx * ny
+    points = np.empty((len(specs), size, 3), np.int32)
+    normals = np.empty((len(specs), size, 3), np.float32)
+    fresh = [index for index, surface in enumerate(earlier) if surface is None]
+    if fresh:
+        origins = np.array([square(specs[index].node)[:2] for index in fresh], np.int32)
+        x = origins[:, :1] + np.tile(xs, ny).astype(np.int32)
+        y = origins[:, 1:] + np.repeat(ys, nx).astype(np.int32)
+        placed = ground_vertices(field, x.ravel(), y.ravel())
+        points[fresh], normals[fresh] = (part.reshape(-1, size, 3) for part in placed)
+    for index, surface in enumerate(earlier):
+        if surface is not None:
+            points[index], normals[index] = surface.points[:size], surface.normals[:size]
+
+    flipped = _diagonals(points[:, :, 2].reshape(-1, ny, nx), specs[0])
+    corner = np.arange(size, dtype=np.int32).reshape(ny, nx)[:-1, :-1, None]
+    halves = np.array([(0, 1, nx + 1, 0, nx + 1, nx), (0, 1, nx, 1, nx + 1, nx)], np.int32)
+    triangles = (halves.take(flipped.view(np.uint8), axis=0) + corner).reshape(len(specs), -1, 3)
+    roles = np.zeros(triangles.shape[1], np.uint8)
+    surfaces = [
+        Surface(points[i].copy(), normals[i].copy(), triangles[i].copy(), roles)
+        for i in range(len(specs))
+    ]
+    if any(curve for spec in specs for curve in spec.curves):
+        _fan(field, specs, surfaces, triangles, flipped, xs, ys)
+    return surfaces
+
+
+def _diagonals(z: Ints, spec: ChunkSpec) -> Bools:
+    """True where a cell is cut from south-east to north-west: [chunk, y, x].
+
+    The more level diagonal follows ridges. At a chunk's corner the diagonal must end in that
+    corner, so that no triangle has two sides to fan.
+    """
+    flipped: Bools = np.abs(z[:, 1:, 1:] - z[:, :-1, :-1]) > np.abs(z[:, 1:, :-1] - z[:, :-1, 1:])
+    whole = [cut == full for cut, full in zip(spec.rect, square(spec.node), strict=True)]
+    for i in (0, -1):
+        for j in (0, -1):
+            if whole[-2 * i] and whole[1 - 2 * j]:
+                flipped[:, j, i] = i != j
+    return flipped
+
+
+def _fan(
+    field: Field,
+    specs: Sequence[ChunkSpec],
+    surfaces: list[Surface],
+    triangles: Ints,
+    flipped: Bools,
+    xs: Ints,
+    ys: Ints,
+) -> None:
+    """Replace each border triangle that lies on a curve by a fan from its inner corner."""
+    nx, ny = len(xs), len(ys)
+    curves = trace_curves(field, specs)
+    chunk, face, along = curves.chunk, curves.face, curves.along
+    runs_north = face <= EAST
+    line = np.where(runs_north, *(np.searchsorted(a, along, "right") - 1 for a in (ys, xs)))
+    on_grid = curves.on_sample & (
+        np.where(runs_north, ys.take(line, mode="clip"), xs.take(line, mode="clip")) == along
+    )
+    i = np.where(runs_north, (face == EAST) * (nx - 1), line)
+    j = np.where(runs_north, line, (face == NORTH) * (ny - 1))
+    grid_vertex = j * nx + i
+    added = np.flatnonzero(~on_grid)
+    added_ends = np.searchsorted(chunk[added], np.arange(len(specs) + 1))
+    vertex = grid_vertex.copy()
+    vertex[added] = nx * ny + np.arange(len(added)) - added_ends[chunk[added]]
+
+    start = np.flatnonzero(~curves.last)
+    chunk, face = chunk[start], face[start]
+    i, j = np.minimum(i[start], nx - 2), np.minimum(j[start], ny - 2)
+    flip = flipped[chunk, j, i]
+    second = (face == NORTH) | ((face == EAST) & flip) | ((face == WEST) & ~flip)
+    replaced = (j * (nx - 1) + i) * 2 + second
+    side_ends = 2 * grid_vertex[start] + np.where(face <= EAST, nx, 1)
+    apex = triangles[chunk, replaced].sum(axis=1) - side_ends
+    backward = (face != SOUTH) & (face != EAST)
+    fans = np.stack((vertex[start + backward], vertex[start + ~backward], apex), axis=1)
+    finer = np.array([spec.finer for spec in specs])[chunk] >> face & 1
+    roles = (SEAM + finer * TRANSITION).astype(np.uint8)
+
+    fan_ends = np.searchsorted(chunk, np.arange(len(specs) + 1)).tolist()
+    new_points, new_normals = curves.points[added], curves.normals[added]
+    for index, grid in enumerate(surfaces):
+        mine = slice(fan_ends[index], fan_ends[index + 1])
+        if mine.start < mine.stop:
+            extra = slice(added_ends[index], added_ends[index + 1])
+            # Each fan's first triangle takes the place of the one that it replaces.
+            leads = on_grid[start[mine]]
+            all_triangles = np.concatenate((grid.triangles, fans[mine][~leads]), dtype=np.int32)
+            all_roles = np.concatenate((grid.roles, roles[mine][~leads]))
+            all_triangles[replaced[mine][leads]] = fans[mine][leads]
+            all_roles[replaced[mine][leads]] = roles[mine][leads]
+            surfaces[index] = Surface(
+                np.concatenate((grid.points, new_points[extra])),
+                np.concatenate((grid.normals, new_normals[extra])),
+                all_triangles,
+                all_roles,
+            )

@@ -1,0 +1,58 @@
+"""The way in to the meshers: chunks by their specs, or any rectangle at full resolution."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from ..field.field import Field
+from ..lattice import FACE_STEPS, Node, Rect, common, nodes_touching, square
+from .heightmap import mesh_heightmaps
+from .marching import march
+from .spec import ChunkSpec, shared_curve
+from .surface import Surface, join, weld
+
+
+def mesh_chunks(
+    field: Field, specs: Sequence[ChunkSpec], grids: Mapping[Node, Surface] | None = None
+) -> dict[Node, Surface]:
+    """The surface of each chunk. Many chunks in one call cost less than one at a time.
+
+    `grids` may hold heightmap chunks' surfaces that differ from the wanted ones in borders only.
+    """
+    batches = defaultdict(list)
+    for spec in specs:
+        batches[spec.mode, spec.node[0], spec.shape].append(spec)
+    surfaces: dict[Node, Surface] = {}
+    for (mode, _, _), batch in batches.items():
+        nodes = [spec.node for spec in batch]
+        if mode == "MC":
+            meshed = march(field, batch)
+        else:
+            meshed = mesh_heightmaps(field, batch, [(grids or {}).get(node) for node in nodes])
+        surfaces.update(zip(nodes, meshed, strict=True))
+    return surfaces
+
+
+def region_specs(field: Field, rect: Rect) -> list[ChunkSpec]:
+    """The base chunks of a rectangle, cut to it: marching cubes if edited, else heightmaps."""
+    bitmap, rect = field.edits.bitmap, common(rect, field.lattice.rect)
+    specs = []
+    for node in nodes_touching(rect, 0):
+        whole = square(node)
+        part = common(whole, rect)
+        if part[0] >= part[2] or part[1] >= part[3]:
+            continue
+        if node in bitmap:
+            specs.append(ChunkSpec(node, part, "MC", 0, 0, ()))
+            continue
+        curves = []
+        for (dx, dy), side in zip(FACE_STEPS, (0, 2, 1, 3), strict=True):
+            other = (0, node[1] + dx, node[2] + dy)
+            marched = part[side] == whole[side] and other in bitmap and field.lattice.holds(other)
+            curves += [shared_curve(0, 0, "MC" if marched else "HM", 0)] * 2
+        specs.append(ChunkSpec(node, part, "HM", 0, 0, tuple(curves)))
+    return specs
+
+
+def mesh_region(field: Field, x0: int, y0: int, x1: int, y1: int) -> Surface:
+    """A rectangle at full resolution, welded. It is closed against any rectangle beside it."""
+    return weld(join(list(mesh_chunks(field, region_specs(field, (x0, y0, x1, y1))).values())))

@@ -1,0 +1,51 @@
+"""What a mesher is told about a chunk."""
+
+from functools import cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..arrays import Ints
+from ..lattice import Node, Rect, square
+
+
+class Curve(NamedTuple):
+    """The line along which two chunks meet, where it is more than a heightmap's own edge."""
+
+    level: int  # its samples are 2 ** level voxels apart
+    marched: bool  # it also has marching cubes' vertices on horizontal lattice edges
+
+
+class ChunkSpec(NamedTuple):
+    """Equal specs over an equal field give equal meshes."""
+
+    node: Node
+    rect: Rect  # the part of the node to mesh
+    mode: Literal["MC", "HM"]
+    detail: int  # cells are 2 ** detail voxels wide
+    finer: int  # bit `face` is set on each transition face
+    curves: tuple[Curve | None, ...]  # HM only: for each face in turn, its two halves
+
+    @property
+    def shape(self) -> tuple[int, int, int, int, int]:
+        """Chunks of one shape have the same cells, and can be meshed as one array."""
+        x, y, _, _ = square(self.node)
+        x0, y0, x1, y1 = self.rect
+        return self.detail, x0 - x, y0 - y, x1 - x, y1 - y
+
+
+def shared_curve(lod: int, detail: int, other_mode: str, other_detail: int) -> Curve | None:
+    """The curve that a heightmap chunk must follow beside another chunk, if not its own edge."""
+    if other_mode == "MC":
+        # A coarser MC chunk meets us with transition cells, which have our LOD's samples.
+        return Curve(min(lod, other_detail), True)
+    return Curve(other_detail, False) if other_detail < detail else None
+
+
+@cache
+def lattice_lines(start: int, end: int, level: int) -> Ints:
+    """Every 2 ** level voxels from `start` to `end`, with a narrower cell at an end that is cut."""
+    step = 1 << level
+    lines = np.clip(np.arange(start // step * step, end + step, step), start, end)
+    lines.flags.writeable = False
+    return lines

@@ -1,0 +1,89 @@
+"""Triangles in fixed point, as every mesher returns them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Ints
+from ..lattice import UNIT
+
+SEAM = 1
+"""A triangle's role: it belongs to a transition cell or to a heightmap's fan."""
+TRANSITION = 2
+"""A triangle's role: it lies along a face that meets a finer chunk."""
+
+
+class Surface(NamedTuple):
+    points: NDArray[np.int32]  # (n, 3), in UNITs from the root
+    normals: NDArray[np.float32]  # (n, 3), of length 1, toward the air
+    triangles: NDArray[np.int32]  # (m, 3), counter-clockwise seen from the air
+    roles: NDArray[np.uint8]  # (m,), bits SEAM and TRANSITION
+
+    def positions(self, voxel_size: float) -> NDArray[np.float32]:
+        """The points in metres. Equal points give equal positions, and others do not."""
+        return self.points.astype(np.float32) * np.float32(voxel_size / UNIT)
+
+
+EMPTY = Surface(
+    np.zeros((0, 3), np.int32),
+    np.zeros((0, 3), np.float32),
+    np.zeros((0, 3), np.int32),
+    np.zeros(0, np.uint8),
+)
+
+
+def join(surfaces: Sequence[Surface]) -> Surface:
+    """The surfaces as one, in order, with no vertex merged."""
+    if len(surfaces) < 2:
+        return surfaces[0] if surfaces else EMPTY
+    points, normals, triangles, roles = (np.concatenate(a) for a in zip(*surfaces, strict=True))
+    first_point = first_triangle = 0
+    for surface in surfaces:
+        triangles[first_triangle : first_triangle + len(surface.triangles)] += first_point
+        first_point += len(surface.points)
+        first_triangle += len(surface.triangles)
+    return Surface(points, normals, triangles, roles)
+
+
+def distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
+    """For (n, 3) int32 rows: the index of one row of each value, and each row's value's number."""
+    if not len(rows):
+        return np.zeros(0, np.intp), np.zeros(0, np.intp)
+    x, y, z = (column.astype(np.int64) - int(column.min()) for column in rows.T)
+    width, depth = int(y.max()) + 1, int(z.max()) + 1
+    if (int(x.max()) + 1) * width * depth < 1 << 63:
+        plan = x * width + y
+    else:
+        plan = np.unique((x << 32) | y, return_inverse=True)[1]
+    _, first, number = np.unique(plan * depth + z, return_index=True, return_inverse=True)
+    return first, number
+
+
+def weld(surface: Surface) -> Surface:
+    """Merge the vertices that coincide, and drop the triangles that collapse."""
+    first, number = distinct_rows(surface.points)
+    triangles = number.astype(np.int32)[surface.triangles]
+    a, b, c = triangles.T
+    kept = (a != b) & (b != c) & (c != a)
+    return Surface(
+        surface.points[first], surface.normals[first], triangles[kept], surface.roles[kept]
+    )
+
+
+def divide(whole: Surface, point_ends: Ints, triangle_ends: Ints) -> list[Surface]:
+    """Cut a batch into its consecutive parts. They are copies, so that the batch can be freed."""
+    parts = []
+    p0 = t0 = 0
+    for p1, t1 in zip(point_ends.tolist(), triangle_ends.tolist(), strict=True):
+        parts.append(
+            Surface(
+                whole.points[p0:p1].copy(),
+                whole.normals[p0:p1].copy(),
+                whole.triangles[t0:t1] - np.int32(p0),
+                whole.roles[t0:t1].copy(),
+            )
+        )
+        p0, t0 = p1, t1
+    return parts

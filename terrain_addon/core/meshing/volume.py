@@ -1,0 +1,105 @@
+"""The samples of many marching-cubes chunks, stacked into one array."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..field.box import Box
+from ..field.field import Field
+from ..lattice import UNIT, square
+from .spec import ChunkSpec, lattice_lines
+
+_BATCH_SAMPLES = 400_000  # about what a core's cache holds
+_RUN_SAMPLES = 4_000_000  # a taller stretch of cliff is cut into several runs
+
+
+class Run(NamedTuple):
+    """The planes z0 to z1 of one chunk: a stretch of its column where there may be surface."""
+
+    chunk: int
+    spec: ChunkSpec
+    heights: Floats
+    z0: int
+    z1: int
+
+
+class Volume:
+    """Runs of one shape at full resolution, with a margin of one voxel, in a [z, y, x] array.
+
+    A `layer` is one plane of the chunks' own, coarser lattice. Layers are numbered through all
+    the runs, and those that fall in a margin are not `real`.
+    """
+
+    def __init__(self, field: Field, runs: Sequence[Run]) -> None:
+        self.lattice = field.lattice
+        self.runs = runs
+        self.shape = runs[0].spec.shape
+        self.level, x0, y0, x1, y1 = self.shape
+        self.lines = lattice_lines(x0, x1, self.level), lattice_lines(y0, y1, self.level)
+        step, (rows, columns) = 1 << self.level, runs[0].heights.shape
+        self.strides = 1, columns, rows * columns
+        # Each run takes a whole number of layers, so that one slice picks the layers of all.
+        counts = [-(-(run.z1 - run.z0 + 3) // step) for run in runs]
+        self.values = np.empty((sum(counts) * step, rows, columns), np.float32)
+        self.run_of_layer = np.repeat(np.arange(len(runs)), counts)
+        self.origins = np.empty((sum(counts), 3), np.int32)  # of each layer's node, in voxels
+        self.real = np.zeros(sum(counts), bool)
+        self.has_cells = self.real.copy()  # between the layer and the next
+        first = 0
+        for run, count in zip(runs, counts, strict=True):
+            box = Box.over(run.spec.rect, run.z0, run.z0 + count * step - 2).grown(1)
+            field.samples(box, run.heights, self.values[first * step : (first + count) * step])
+            self.origins[first : first + count, :2] = square(run.spec.node)[:2]
+            self.origins[first : first + count, 2] = range(run.z0, run.z0 + count * step, step)
+            top = first + (run.z1 - run.z0) // step
+            self.real[first : top + 1] = self.has_cells[first:top] = True
+            first += count
+        self._flat = self.values.reshape(-1)
+
+    def at(self, address: Ints, offset: int = 0) -> Floats:
+        if offset < 0:
+            return self._flat.take(address + offset)
+        return self._flat[offset:].take(address)
+
+    def address(self, layer: Ints, local: Ints) -> Ints:
+        """Of the samples at (n, 3) voxel offsets from the origins of their layers."""
+        _, row, plane = self.strides
+        x, y, z = local[..., 0] - self.shape[1], local[..., 1] - self.shape[2], local[..., 2]
+        return ((layer << self.level) + z + 1) * plane + (y + 1) * row + (x + 1)
+
+
+def volumes(field: Field, specs: Sequence[ChunkSpec]) -> Iterator[Volume]:
+    """Batches that together hold all the surface of `specs`, which have one shape."""
+    batch: list[Run] = []
+    size = 0
+    for first in range(0, len(specs), 32):
+        some = specs[first : first + 32]
+        grids = field.height_grids([Box.over(spec.rect).reach for spec in some])
+        for chunk, (spec, heights) in enumerate(zip(some, grids, strict=True), first):
+            for z0, z1 in _stretches(field, spec, heights):
+                batch.append(Run(chunk, spec, heights, z0, z1))
+                size += (z1 - z0 + 3) * heights.size
+                if size > _BATCH_SAMPLES:
+                    yield Volume(field, batch)
+                    batch, size = [], 0
+    if batch:
+        yield Volume(field, batch)
+
+
+def _stretches(field: Field, spec: ChunkSpec, heights: Floats) -> Iterator[tuple[int, int]]:
+    """Ranges of z on the chunk's lattice. Outside them, every plane is all rock or all air."""
+    step = 1 << spec.detail
+    ground = (int(heights.min()) - 1) // UNIT, -(-int(heights.max()) // UNIT)
+    spans = [ground, *((z0 - 1, z1 + 1) for z0, z1 in field.edited_spans(spec.rect))]
+    merged: list[list[int]] = []
+    for z0, z1 in sorted((z0 // step * step, -(-z1 // step) * step) for z0, z1 in spans):
+        if merged and z0 <= merged[-1][1] + 3:
+            merged[-1][1] = max(merged[-1][1], z1)
+        else:
+            merged.append([z0, z1])
+    tallest = max(1, _RUN_SAMPLES // heights.size // step) * step
+    for z0, z1 in merged:
+        for start in range(z0, z1, tallest):
+            yield start, min(start + tallest, z1)

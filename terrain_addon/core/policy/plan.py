@@ -1,0 +1,110 @@
+"""The policy: a pure function from the view, the edit bitmap and the settings to a plan."""
+
+from collections.abc import Iterator, Set
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from ..lattice import Lattice, Node, parent
+from . import rules
+from .rules import Eyes
+from .settings import Settings
+
+Mode = Literal["MC", "HM"]
+
+LAST_MC_RING = 1
+MAX_THINNING = 2
+
+
+class Style(NamedTuple):
+    """How a chunk is meshed: its mode, and its cells' size as a power of two of voxels."""
+
+    mode: Mode
+    detail: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Which nodes are split, and by which rule. An empty plan shows the roots alone."""
+
+    lattice: Lattice
+    settings: Settings = field(default_factory=Settings)
+    eyes: Eyes = ()  # where the rings are centred
+    bitmap: frozenset[Node] = frozenset()
+    near: frozenset[Node] = frozenset()  # split by the rings
+    held: frozenset[Node] = frozenset()  # those of `near` that only hysteresis keeps
+    pinned: frozenset[Node] = frozenset()  # split by a pin
+    edited: frozenset[Node] = frozenset()  # holding an edit, split or not
+    split: frozenset[Node] = frozenset()  # by any rule
+    passes: int = 0  # that the neighbour rule took
+
+    def chunks(self) -> Iterator[Node]:
+        pending = self.lattice.roots()
+        while pending:
+            node = pending.pop()
+            if node in self.split:
+                pending += self.lattice.children(node)
+            else:
+                yield node
+
+    def ring(self, node: Node) -> int:
+        """The LOD that distance alone gives this node's ground, or its own if that is coarser."""
+        return self._lod_under(node, self.near)
+
+    def style(self, node: Node) -> Style:
+        """The mode rule: edited ground and the two inner rings are marching cubes.
+
+        A heightmap chunk that was only upgraded for a neighbour's sake needs its finer samples
+        along that border alone, so its inside keeps to its ring, within MAX_THINNING levels.
+        """
+        ring = self.ring(node)
+        if ring <= LAST_MC_RING or node in self.edited:
+            return Style("MC", node[0])
+        pinned = self._lod_under(node, self.pinned) if self.pinned else ring
+        return Style("HM", min(ring, pinned, node[0] + MAX_THINNING))
+
+    def _lod_under(self, node: Node, split: Set[Node]) -> int:
+        while node[0] < self.lattice.top_lod and (above := parent(node)) not in split:
+            node = above
+        return node[0]
+
+
+def make_plan(
+    lattice: Lattice,
+    eyes: Eyes,
+    bitmap: frozenset[Node],
+    settings: Settings,
+    previous: Plan | None = None,
+    *,
+    hysteresis: bool = True,
+) -> Plan:
+    """The plan for these inputs. Its cost follows how much differs from `previous`.
+
+    Without `hysteresis`, the result does not depend on `previous` at all.
+    """
+    old = previous if previous and previous.lattice == lattice else Plan(lattice, settings)
+    same_settings = settings == old.settings
+    if hysteresis:
+        eyes = rules.dead_zone_rule(eyes, old.eyes, settings)
+    if eyes == old.eyes and same_settings and (hysteresis or not old.held):
+        if bitmap is old.bitmap and old is previous:
+            return old
+        near, held = old.near, old.held
+    else:
+        remembered = old.near if hysteresis and same_settings else frozenset()
+        near, held = rules.ring_rule(lattice, eyes, settings, remembered)
+    pinned = old.pinned
+    if old is not previous or not same_settings:
+        pinned = rules.fine_pin_rule(lattice, settings.pins)
+    doubtful = (near ^ old.near) | (pinned ^ old.pinned if pinned is not old.pinned else set())
+    edited = old.edited
+    if bitmap is not old.bitmap:
+        edited = rules.edit_rule(lattice, bitmap, bitmap ^ old.bitmap, old.edited)
+        doubtful |= edited ^ old.edited
+    if settings.edit_lod != old.settings.edit_lod:
+        doubtful |= edited
+
+    def wanted(node: Node) -> bool:
+        return node in near or node in pinned or (node[0] > settings.edit_lod and node in edited)
+
+    split, passes = rules.neighbour_rule(lattice, wanted, doubtful, old.split)
+    return Plan(lattice, settings, eyes, bitmap, near, held, pinned, edited, split, passes)

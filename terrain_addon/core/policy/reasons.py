@@ -1,0 +1,96 @@
+"""Why a chunk is as it is: the rules that fired, each with its sentence."""
+
+from typing import NamedTuple
+
+from ..lattice import Node, ancestor, parent
+from . import rules
+from .plan import Plan
+
+
+class Reason(NamedTuple):
+    rule: str
+    clause: str
+
+
+def explain(plan: Plan, node: Node) -> list[Reason]:
+    """The chain of rules behind a chunk of the plan, from its ring to its mode."""
+    chain = (_ring(plan, node), _hysteresis(plan, node), _upgrade(plan, node), _mode(plan, node))
+    return [reason for reason in chain if reason]
+
+
+def sentence(plan: Plan, node: Node) -> str:
+    text = "; ".join(reason.clause for reason in explain(plan, node))
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def _ring(plan: Plan, node: Node) -> Reason:
+    ring = plan.ring(node)
+    if pin := rules.coarse_pin_rule(ancestor(node, ring), plan.settings.pins):
+        return Reason("pin", f"the pin '{pin.name}' keeps it no finer than LOD {ring}")
+    if ring == plan.lattice.top_lod:
+        return Reason("ring", f"ring {ring}, the outermost, gives LOD {ring}")
+    return Reason("ring", f"ring {ring} gives LOD {ring}")
+
+
+def _hysteresis(plan: Plan, node: Node) -> Reason | None:
+    if ancestor(node, plan.ring(node) + 1) in plan.held:
+        return Reason("hysteresis", "hysteresis keeps it in that ring, which it has just left")
+    return None
+
+
+def _upgrade(plan: Plan, node: Node) -> Reason | None:
+    lod = node[0]
+    if lod == plan.ring(node):
+        return None
+    if cause := _direct_cause(plan, parent(node), node):
+        return Reason(cause.rule, f"raised to {lod} by {cause.clause}")
+    # Follow the cascade down to the rule that started it.
+    first = source = _finer_neighbour(plan, parent(node), node)
+    while not (cause := _direct_cause(plan, source, source)):
+        source = _finer_neighbour(plan, source, source)
+    side, held_at = _direction(node, first), first[0] - 1
+    if source == first:
+        origin = f"which {cause.clause} holds at {held_at}"
+    else:
+        origin = f"at {held_at} in a cascade from {cause.clause} at {source[0] - 1}"
+    return Reason("neighbour", f"raised to {lod} by {side}, {origin}")
+
+
+def _direct_cause(plan: Plan, split: Node, chunk: Node) -> Reason | None:
+    """The rule other than the neighbour rule that splits a node, as seen from a chunk in it."""
+    if split in plan.edited and split[0] > plan.settings.edit_lod:
+        return Reason("edit", "an edit" if chunk in plan.edited else "an edit beside it")
+    if split in plan.pinned:
+        pins = (pin for pin in plan.settings.pins if pin.lod < split[0])
+        name = next(pin.name for pin in pins if rules.pin_covers(pin, split))
+        return Reason("pin", f"the pin '{name}'")
+    if split in plan.near:
+        return Reason("ring", f"ring {split[0] - 1}")
+    return None
+
+
+def _finer_neighbour(plan: Plan, split: Node, start: Node) -> Node:
+    """The split node, nearest to `start`, for whose sake `split` is split."""
+    finer = (node for node in rules.dependants(split) if node in plan.split)
+    return min(finer, key=lambda node: sum(offset**2 for offset in _offset(start, node)))
+
+
+def _offset(start: Node, other: Node) -> tuple[int, int]:
+    _, x, y = ancestor(other, start[0])
+    return x - start[1], y - start[2]
+
+
+def _direction(start: Node, other: Node) -> str:
+    dx, dy = _offset(start, other)
+    words = [("south", "north")[dy > 0]] * (dy != 0) + [("west", "east")[dx > 0]] * (dx != 0)
+    if max(abs(dx), abs(dy)) > 1:
+        return f"finer ground to the {'-'.join(words)}"
+    return f"its {'-'.join(words)} neighbour"
+
+
+def _mode(plan: Plan, node: Node) -> Reason:
+    if plan.style(node).mode == "HM":
+        return Reason("heightmap", "a heightmap, as it is unedited and beyond ring 1")
+    if node in plan.edited:
+        return Reason("edited", "marching cubes, as it holds an edit")
+    return Reason("inner ring", "marching cubes, as it is in an inner ring")

@@ -1,0 +1,31 @@
+"""What the user can ask of the policy."""
+
+from dataclasses import dataclass
+
+from ..errors import KarstError
+from ..lattice import Rect
+
+MAX_EDIT_LOD = 3
+MAX_RING_SIZE = 64.0
+
+
+@dataclass(frozen=True)
+class Pin:
+    """Holds the chunks that overlap `rect` at `lod`, as far as edits and neighbours allow."""
+
+    rect: Rect
+    lod: int
+    name: str = "Pin"
+
+
+@dataclass(frozen=True)
+class Settings:
+    ring_size: float = 2.0  # radius of ring 0, in base chunks; each ring reaches twice as far
+    edit_lod: int = 1  # the coarsest LOD of edited ground; 1 keeps a 4-voxel tunnel open
+    pins: tuple[Pin, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not 0.5 <= self.ring_size <= MAX_RING_SIZE:
+            raise KarstError(f"The ring size must be from 0.5 to {MAX_RING_SIZE:g} chunks")
+        if not 0 <= self.edit_lod <= MAX_EDIT_LOD:
+            raise KarstError(f"The coarsest LOD of edited ground must be from 0 to {MAX_EDIT_LOD}")

@@ -1,0 +1,1 @@
+"""Brushes, and the strokes that carry them through the field."""

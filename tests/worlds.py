@@ -1,0 +1,78 @@
+"""Small terrains for the core's tests."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from terrain_addon.core.field.box import Box
+from terrain_addon.core.field.channels import HIGH, LOW
+from terrain_addon.core.field.field import Field
+from terrain_addon.core.field.source import Flat
+from terrain_addon.core.lattice import UNIT, Lattice
+from terrain_addon.core.meshing.mesher import mesh_chunks
+from terrain_addon.core.model import Model
+from terrain_addon.core.policy.settings import Settings
+
+
+@dataclass
+class Shaped:
+    """A height source from a function of x and y."""
+
+    function: object
+
+    def heights(self, x, y):
+        return (self.function(x, y) + 0 * x).astype(np.float32)
+
+    def height_range(self):
+        return -1.0, 1.0
+
+
+def make_model(size=256, source=None, voxel_size=1.0, eye=(0, 0), **settings):
+    size_x, size_y = size if isinstance(size, tuple) else (size, size)
+    field = Field(Lattice.of_size(size_x, size_y, voxel_size), source or Flat())
+    model = Model(field, Settings(**settings))
+    look(model, eye)
+    return model
+
+
+def look(model, eye):
+    model.aim((tuple(map(float, eye)),))
+    model.settle()
+
+
+def ground(field, x, y):
+    """The unedited surface above (x, y), all in metres."""
+    size = field.lattice.voxel_size
+    height = field.heights(np.array([round(x / size)]), np.array([round(y / size)]))[0]
+    return np.array([x, y, height / UNIT * size])
+
+
+def overwrite(field, box, values):
+    """Force the field to `values` over a box."""
+    for channel in (LOW, HIGH):
+        field.edits.write(field.edits.brush_layer(), channel, box, values)
+
+
+def scramble(field, box: Box, rng, extremes=False):
+    """Fill a box with random rock and air, and with exact zeros or the most lopsided values."""
+    pool = [-700, -1, 0, 1, 700] if extremes else np.arange(-300, 300)
+    overwrite(field, box, rng.choice(pool, box.shape).astype(np.float32))
+
+
+def assert_sound(model):
+    faults = model.faults()
+    assert not faults, f"{faults}, first at {faults.first}"
+
+
+def assert_fresh(model):
+    """The chunks are the plan's, and equal those of a model that had no history."""
+    fresh = Model(Field(model.field.lattice, model.field.source, model.field.edits))
+    fresh.layout.follow(model.plan)
+    while not fresh.layout.settled:
+        fresh.layout.step()
+    assert set(model.chunks) == set(model.plan.chunks()) == set(fresh.layout.styles)
+    specs = [fresh.layout.spec(node) for node in model.chunks]
+    assert specs == [chunk.spec for chunk in model.chunks.values()]
+    for node, surface in mesh_chunks(fresh.field, specs).items():
+        for ours, theirs in zip(model.chunks[node].surface, surface, strict=True):
+            assert np.array_equal(ours, theirs), node
