@@ -42,9 +42,9 @@ def _slope(before: Floats, after: Floats) -> Floats:
 class HeightImage:
     """Smooth ground through every sample, with the corner samples at the corners of the extent.
 
-    `samples` is (rows, columns), finite, C-ordered uint16 or float32, north row first. It is shared,
-    so `dataclasses.replace` changes the other fields at no cost. Beyond the extent, which is
-    centred on the origin, the ground keeps the height of the rim.
+    `samples` is (rows, columns), finite, C-ordered uint16 or float32, north row first. It is
+    shared, so `dataclasses.replace` changes the other fields at no cost. Beyond the extent, which
+    is centred on the origin, the ground keeps the height of the rim.
     """
 
     samples: Array
