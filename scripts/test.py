@@ -1,0 +1,82 @@
+"""Run the tests, on the bpy wheel unless a Blender is given. Other arguments go to pytest."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from bootstrap import ENVS, PYTEST, RELEASES, ROOT, bpy_environment, fetch_for_blender, run
+from build import install, program
+
+SCENARIOS = ROOT / "tests" / "window" / "scenarios"
+
+
+def in_blender(blender: str, pytest_arguments: list[str]) -> None:
+    pytest_folder = ENVS / PYTEST.replace("==", "-")
+    if not pytest_folder.exists():
+        fetch_for_blender("install", "--target", pytest_folder, PYTEST)
+    with tempfile.TemporaryDirectory() as scratch:
+        variables = install(blender, Path(scratch))
+        script = ("--python-exit-code", "1", "--python", ROOT / "tests" / "pytest_in_blender.py")
+        run(blender, "--background", *script, "--", pytest_folder, *pytest_arguments, env=variables)
+
+
+def in_window(blender: str, selection: list[str]) -> None:
+    """Run each scenario file (`FILE` or `FILE::NAME`) in a Blender of its own."""
+    selection = selection or [str(path) for path in sorted(SCENARIOS.glob("*.py"))]
+    driver = ("--python-exit-code", "1", "--python", str(SCENARIOS.parent / "driver.py"))
+    with tempfile.TemporaryDirectory() as scratch:
+        variables = install(blender, Path(scratch))
+        command = [blender, "--enable-event-simulate", *driver, "--"]
+        failed = [each for each in selection if not runs_cleanly([*command, each], variables)]
+    for each in failed:
+        print(f"FAILED {each}")
+    print(f"window: {len(selection) - len(failed)} passed, {len(failed)} failed")
+    sys.exit(bool(failed))
+
+
+def runs_cleanly(command: list[str], variables: dict[str, str]) -> bool:
+    """Blender only prints an error in a timer, a handler or a panel, so a traceback fails too."""
+    clean = True
+    with subprocess.Popen(
+        command,
+        cwd=ROOT,
+        env={**os.environ, **variables},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+    ) as process:
+        for line in process.stdout or ():
+            print(line, end="", flush=True)
+            clean &= "Traceback (most recent call last)" not in line
+    return clean and process.returncode == 0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--bpy", choices=sorted(RELEASES), help="the wheel to test on")
+    where.add_argument(
+        "--blender", type=program, metavar="PATH", help="test the installed zip in this Blender"
+    )
+    where.add_argument(
+        "--window",
+        type=program,
+        metavar="PATH",
+        help="run the window scenarios in this Blender; other arguments are FILE or FILE::NAME",
+    )
+    arguments, rest = parser.parse_known_args()
+    if arguments.window:
+        in_window(arguments.window, rest)
+    elif arguments.blender:
+        in_blender(arguments.blender, rest)
+    else:
+        run(bpy_environment(arguments.bpy, [PYTEST]), "-m", "pytest", *rest)
+
+
+if __name__ == "__main__":
+    main()
