@@ -43,13 +43,19 @@ class Model:
     def plan(self) -> Plan:
         return self.layout.plan
 
-    def aim(self, eyes: Eyes, settings: Settings | None = None, *, hysteresis: bool = True) -> None:
-        """Make the plan for a view. The meshes follow it by `step` or `settle`."""
+    def aim(
+        self, eyes: Eyes, settings: Settings | None = None, held: frozenset[Node] | None = None
+    ) -> None:
+        """Make the plan for a view, as `make_plan` does. `step` and `settle` follow it."""
         old, bitmap = self.plan, self.field.edits.bitmap
-        settings = settings or old.settings
         self.layout.follow(
-            make_plan(old.lattice, eyes, bitmap, settings, old, hysteresis=hysteresis)
+            make_plan(old.lattice, eyes, bitmap, settings or old.settings, old, held)
         )
+
+    @property
+    def outdated(self) -> bool:
+        """Whether `chunks` must not be shown before a `settle`."""
+        return bool(self._suspect) or self.field.edits.dirty
 
     def step(self) -> None:
         """Go one split, merge or change of style toward the plan."""

@@ -121,6 +121,10 @@ class Edits:
             reached = reached_by(box, layer.scale, channel.brick[2] == 1)
             self._outdated.update((layer_id, channel, near) for near in keys_in(channel, reached))
 
+    @property
+    def dirty(self) -> bool:
+        return bool(self._dirty or self._outdated)
+
     def take_dirty(self) -> list[Rect]:
         """The ground that changed since the last call."""
         self._catch_up()

@@ -74,24 +74,26 @@ def make_plan(
     bitmap: frozenset[Node],
     settings: Settings,
     previous: Plan | None = None,
-    *,
-    hysteresis: bool = True,
+    held: frozenset[Node] | None = None,
 ) -> Plan:
     """The plan for these inputs. Its cost follows how much differs from `previous`.
 
-    Without `hysteresis`, the result does not depend on `previous` at all.
+    Hysteresis comes from `previous`, unless `held` is given: then the result does not depend on
+    `previous` at all. An empty set means no hysteresis, and a plan's own `eyes` and `held` give
+    that plan again.
     """
     old = previous if previous and previous.lattice == lattice else Plan(lattice, settings)
     same_settings = settings == old.settings
-    if hysteresis:
+    if held is None:
         eyes = rules.dead_zone_rule(eyes, old.eyes, settings)
-    if eyes == old.eyes and same_settings and (hysteresis or not old.held):
+    if eyes == old.eyes and same_settings and held in (None, old.held):
         if bitmap is old.bitmap and old is previous:
             return old
         near, held = old.near, old.held
     else:
-        remembered = old.near if hysteresis and same_settings else frozenset()
-        near, held = rules.ring_rule(lattice, eyes, settings, remembered)
+        if held is None:
+            held = old.near if same_settings else frozenset()
+        near, held = rules.ring_rule(lattice, eyes, settings, held)
     pinned = old.pinned
     if old is not previous or not same_settings:
         pinned = rules.fine_pin_rule(lattice, settings.pins)

@@ -1,0 +1,128 @@
+"""Which chunks share an object. Blender slows down with many objects, and with large ones."""
+
+from .lattice import CELLS, Node, ancestor, parent, quarters
+from .model import Model
+from .policy.rules import HYSTERESIS
+
+_MOST_NEAR = 128  # a plan with more near nodes than this is grouped by weight alone
+_MOST_HOT = 32
+_LIGHT = 48_000  # triangles that a group may always have
+_SHARE = 64  # a group may also have this fraction of all the triangles
+
+
+class Grouping:
+    """A group is all the chunks under one node of the quadtree.
+
+    A node is `opened` into smaller groups while the rings split it, while it is under the brush,
+    or while it holds too many triangles. So near chunks are alone, and distant digs share.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self.members: dict[Node, set[Node]] = {}
+        self._home: dict[Node, tuple[Node, int]] = {}  # each chunk's group and its triangles
+        self._weights: dict[Node, int] = {}
+        self._total = 0
+        self._opened: set[Node] = set()
+        self._near: frozenset[Node] = frozenset()
+        self._hot: set[Node] = set()
+        self._last_edited: set[Node] = set()
+        self._doubtful: set[Node] = set()
+        self._changed: set[Node] = set()
+
+    def absorb(self) -> None:
+        """Take in the chunks that the model has changed."""
+        near = self._model.plan.near
+        near = near if len(near) <= _MOST_NEAR else frozenset()
+        if near is not self._near:
+            self._doubtful |= near ^ self._near
+            self._near = near
+        self._rehome(self._model.take_changed())
+
+    def note_edit(self, chunks: set[Node]) -> None:
+        """Open the way to chunks that are edited twice running in the same shared group."""
+        groups = {self._home[node][0] for node in chunks if node in self._home} - chunks
+        if groups & self._last_edited:
+            top = self._model.field.lattice.top_lod
+            above = {ancestor(n, lod) for n in chunks for lod in range(n[0] + 1, top + 1)}
+            above -= self._near
+            if len(above) <= _MOST_HOT:
+                hot = above | self._hot if len(above | self._hot) <= _MOST_HOT else above
+                self._doubtful |= hot ^ self._hot
+                self._hot = hot
+        self._last_edited = groups
+
+    def improve(self) -> bool:
+        """Open or close one node. False when there is nothing to improve."""
+        limit = max(_LIGHT, self._total // _SHARE)
+        for node in sorted(self._doubtful, key=lambda node: node not in self._opened):
+            self._doubtful.remove(node)
+            parts = [part for part in quarters(node) if part in self.members]
+            if node in self._opened:
+                light = sum(self._weights[part] for part in parts) <= limit * 3 // 4
+                if light and not self._wanted(node) and self._opened.isdisjoint(quarters(node)):
+                    self._opened.remove(node)
+                    self._rehome(set().union(*(self.members[part] for part in parts)))
+                    return True
+            elif node in self.members and node not in self.members[node]:
+                if self._wanted(node) or self._weights[node] > limit:
+                    self._opened.add(node)
+                    self._rehome(set(self.members[node]))
+                    return True
+        return False
+
+    def take_changed(self) -> set[Node]:
+        """The groups that came, went or changed since the last call."""
+        changed, self._changed = self._changed, set()
+        return changed
+
+    def _wanted(self, node: Node) -> bool:
+        return node in self._near or node in self._hot
+
+    def _rehome(self, nodes: set[Node]) -> None:
+        chunks, groups = self._model.chunks, set()
+        for node in nodes:
+            if node in self._home:
+                group, weight = self._home.pop(node)
+                self.members[group].remove(node)
+                self._add_weight(group, -weight)
+                groups.add(group)
+                if not self.members[group]:
+                    del self.members[group], self._weights[group]
+        for node in nodes:
+            if node not in self._model.layout.split:
+                self._opened.discard(node)
+            if node in chunks:
+                group, weight = self._home[node] = (
+                    self._group_for(node),
+                    len(chunks[node].surface.triangles),
+                )
+                self.members.setdefault(group, set()).add(node)
+                self._add_weight(group, weight)
+                groups.add(group)
+        self._changed |= groups
+        self._doubtful.update(groups, map(parent, groups))
+
+    def _group_for(self, chunk: Node) -> Node:
+        for lod in range(self._model.field.lattice.top_lod, chunk[0], -1):
+            node = ancestor(chunk, lod)
+            if node not in self._opened:
+                if node in self.members or not self._wanted(node):
+                    return node
+                self._opened.add(node)  # it has no group yet, so opening it costs nothing
+        return chunk
+
+    def _add_weight(self, group: Node, triangles: int) -> None:
+        self._weights[group] = self._weights.get(group, 0) + triangles
+        self._total += triangles
+
+
+def groups_to_expect(model: Model) -> int:
+    """About the most groups that the rings make from any view, so that a pool can be ready."""
+    lattice, settings = model.field.lattice, model.plan.settings
+    across = (1 + HYSTERESIS) * settings.ring_size + 1  # nodes that one ring splits, along a side
+    split = 0.0
+    for lod in range(1, lattice.top_lod + 1):
+        x, y = (2 * -(-half // (CELLS << lod)) for half in (lattice.half_x, lattice.half_y))
+        split += min(x, across) * min(y, across)
+    return len(lattice.roots()) + 3 * round(min(split, _MOST_NEAR))

@@ -1,0 +1,1 @@
+"""Operators: each reads its properties, calls one function and reports."""

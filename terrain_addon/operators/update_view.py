@@ -1,0 +1,29 @@
+"""Update View: the whole of what the timer does a step at a time."""
+
+import bpy
+from bpy.props import FloatVectorProperty
+
+from ..scene.roots import active_root
+from ..scene.terrain import terrain_of
+from .base import KarstOperator
+
+
+class KARST_OT_update_view(KarstOperator):
+    """Build the terrain completely for a view position"""
+
+    bl_idname = "karst.update_view"
+    bl_label = "Update View"
+    bl_options = {"INTERNAL"}
+
+    location: FloatVectorProperty(  # type: ignore[valid-type]
+        name="Location", description="The eye's position in world space", subtype="TRANSLATION"
+    )
+
+    def run(self, context: bpy.types.Context) -> None:
+        terrain = terrain_of(active_root(context))
+        terrain.check_editable()
+        terrain.look_from([tuple(self.location)])
+        terrain.show(audit=True)
+
+
+classes = (KARST_OT_update_view,)

@@ -1,0 +1,63 @@
+"""Everything that Karst adds to Blender, and its removal.
+
+A module of `MODULES` may have any of these, which are added in this order and removed in reverse:
+
+- `classes`: Blender classes.
+- `handlers`: (name in `bpy.app.handlers`, function) pairs.
+- `menus`: (name of a menu in `bpy.types`, draw function) pairs.
+- `register()` and `unregister()` for the rest.
+"""
+
+from contextlib import ExitStack
+from importlib import import_module
+from types import ModuleType
+
+import bpy
+
+MODULES = (
+    # A property group comes before the group that points to it.
+    "scene.settings",
+    "scene.upkeep",
+    "scene.follow",
+    "operators.add_terrain",
+    "operators.update_view",
+    "operators.sculpt",
+    "operators.check_seams",
+    # Panels show in this order.
+    "ui.main_panel",
+    "ui.source_panel",
+    "ui.policy_panel",
+)
+
+_undo = ExitStack()
+
+
+def register() -> None:
+    try:
+        for name in MODULES:
+            _add(import_module(f".{name}", __package__))
+    except BaseException:
+        unregister()
+        raise
+
+
+def unregister() -> None:
+    _undo.close()
+
+
+def _add(module: ModuleType) -> None:
+    for cls in getattr(module, "classes", ()):
+        bpy.utils.register_class(cls)
+        _undo.callback(bpy.utils.unregister_class, cls)
+    for event, handler in getattr(module, "handlers", ()):
+        handlers = getattr(bpy.app.handlers, event)
+        handlers.append(bpy.app.handlers.persistent(handler))
+        _undo.callback(handlers.remove, handler)
+    for name, draw in getattr(module, "menus", ()):
+        menu = getattr(bpy.types, name)
+        menu.append(draw)
+        _undo.callback(menu.remove, draw)
+    if hasattr(module, "register"):
+        module.register()
+    if hasattr(module, "unregister"):
+        _undo.callback(module.unregister)

@@ -1,0 +1,70 @@
+"""What happens when the user changes a setting."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from ..core.errors import KarstError
+from .guard import notify
+from .roots import is_root, settings_of
+
+_held = 0
+
+
+def on_change(group: Any, context: bpy.types.Context) -> None:
+    """The `update` of every setting that shapes the meshes. A refused value is put back."""
+    root = group.id_data
+    if _held or not is_root(root):
+        return
+    try:
+        with changing(root):
+            pass
+    except KarstError as error:
+        notify(f"{error}. The setting was put back")
+
+
+@contextmanager
+def changing(root: bpy.types.Object) -> Iterator[Any]:
+    """Change several settings as one, with one rebuild. On an error, all are put back."""
+    from .terrain import terrain_of  # which needs the settings, which need this module
+
+    settings = settings_of(root)
+    try:
+        with held():
+            yield settings
+        terrain_of(root).show()
+    except BaseException:
+        with held():
+            for name, value in json.loads(settings.accepted or "{}").items():
+                setattr(settings, name, value)
+        raise
+    accept(settings)
+
+
+@contextmanager
+def held() -> Iterator[None]:
+    """Settings that change in here rebuild nothing."""
+    global _held
+    _held += 1
+    try:
+        yield
+    finally:
+        _held -= 1
+
+
+def accept(settings: Any) -> None:
+    """Note the settings as good. Each is also stored, so that no later default can change it."""
+    values = {
+        prop.identifier: getattr(settings, prop.identifier)
+        for prop in settings.bl_rna.properties
+        if prop.type in {"BOOLEAN", "INT", "FLOAT", "ENUM"}
+        and not (prop.is_readonly or getattr(prop, "is_array", False))
+    }
+    with held():
+        for name, value in values.items():
+            if not settings.is_property_set(name):
+                setattr(settings, name, value)
+    settings.accepted = json.dumps(values)

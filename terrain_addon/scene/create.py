@@ -1,0 +1,76 @@
+"""Making a new terrain."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from .changes import changing
+from .chunk_objects import chunk_objects
+from .materials import natural_material
+from .roots import settings_of
+from .store import new_store
+from .terrain import terrain_of
+
+_DEFAULT_CLIP_START = 0.01
+
+
+@contextmanager
+def new_terrain(context: bpy.types.Context, name: str = "Terrain") -> Iterator[Any]:
+    """Yields the settings of a new root, then builds the terrain and makes it active.
+
+    The root is `settings.id_data`. On any error the scene is left as it was.
+    """
+    scene, layer = context.scene, context.view_layer
+    assert scene and layer and context.collection
+    if context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    root = bpy.data.objects.new(name, None)
+    root.location, root.empty_display_size = scene.cursor.location, 8.0
+    store, material = new_store(), natural_material()
+    try:
+        context.collection.objects.link(root)
+        layer.update()
+        with changing(root) as settings:
+            settings.store, settings.material = store, material
+            yield settings
+    except BaseException:
+        chunks = chunk_objects(root)
+        bpy.data.batch_remove([root, store, material, *chunks, *(obj.data for obj in chunks)])
+        raise
+    select_only(layer, root)
+    # Rebuilding meshes for a render while the interface draws them crashes Blender.
+    scene.render.use_lock_interface = True
+    reach_far_ground(scene, root)
+
+
+def select_only(layer: bpy.types.ViewLayer, obj: bpy.types.Object) -> None:
+    layer.update()
+    for other in list(layer.objects.selected):
+        other.select_set(False, view_layer=layer)
+    if obj.name in layer.objects:
+        obj.select_set(True, view_layer=layer)
+        layer.objects.active = obj
+
+
+def reach_far_ground(scene: bpy.types.Scene, root: bpy.types.Object) -> None:
+    """Move the far clip of every 3D view, and of the scene's camera, beyond the terrain."""
+    field = terrain_of(root).field
+    width = 2 * max(field.lattice.half_x, field.lattice.half_y) * settings_of(root).voxel_size
+    low, high = field.source.height_range()
+    reach = 4 * max(width, high - low) * max(map(abs, root.matrix_world.to_scale()))  # type: ignore[call-overload]
+    lenses: list[Any] = [
+        space
+        for screen in bpy.data.screens
+        for area in screen.areas
+        for space in area.spaces
+        if space.type == "VIEW_3D"
+    ]
+    if scene.camera and scene.camera.type == "CAMERA" and scene.camera.data.is_editable:  # type: ignore[union-attr]
+        lenses.append(scene.camera.data)
+    for lens in lenses:
+        if lens.clip_end < reach:
+            lens.clip_end = reach
+            if lens.clip_start <= _DEFAULT_CLIP_START:
+                lens.clip_start = 0.1  # or distant ridges flicker through each other

@@ -1,0 +1,56 @@
+"""Finding terrains. A terrain is an Empty, its root, whose settings point to a store."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+
+from ..core.errors import KarstError
+
+CHUNK_MARK = "karst_chunk"
+"""On a pooled object: the `session_uid` of its root."""
+
+
+def settings_of(root: bpy.types.Object) -> Any:
+    """`root.karst`, whose properties Blender makes at run time."""
+    return root.karst  # type: ignore[attr-defined]
+
+
+def is_root(obj: bpy.types.Object) -> bool:
+    # Reading `karst` would add the group to the object, so ask first whether it is there.
+    return obj.type == "EMPTY" and obj.is_property_set("karst") and bool(settings_of(obj).store)
+
+
+def roots_among(objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
+    return [obj for obj in objects if is_root(obj)]
+
+
+def root_of(obj: bpy.types.Object | None) -> bpy.types.Object | None:
+    """The root that an object is, or lies under."""
+    while obj and not is_root(obj):
+        obj = obj.parent
+    return obj
+
+
+def find_root(context: bpy.types.Context) -> bpy.types.Object | None:
+    """The active terrain, else the scene's only one."""
+    assert context.view_layer and context.scene
+    if root := root_of(context.view_layer.objects.active):
+        return root
+    roots = roots_among(context.scene.objects)
+    return roots[0] if len(roots) == 1 else None
+
+
+def active_root(context: bpy.types.Context) -> bpy.types.Object:
+    """As `find_root`, but raises KarstError when there is none."""
+    if root := find_root(context):
+        return root
+    assert context.scene
+    if roots_among(context.scene.objects):
+        raise KarstError("The scene has several terrains: select the one you mean")
+    raise KarstError("The scene has no terrain: add one first")
+
+
+def is_read_only(root: bpy.types.Object) -> bool:
+    """Linked data is not saved with this file, so changes to it would vanish."""
+    return bool(root.library or root.override_library or settings_of(root).store.library)

@@ -1,0 +1,44 @@
+"""`root.karst`: all of a terrain's settings."""
+
+import bpy
+from bpy.props import PointerProperty, StringProperty
+
+from .debug_colours import DebugSettings
+from .materials import MaterialSettings
+from .plan_text import plan_json
+from .policy import PolicySettings
+from .source import SourceSettings
+
+
+class KarstSettings(
+    SourceSettings, PolicySettings, MaterialSettings, DebugSettings, bpy.types.PropertyGroup
+):
+    store: PointerProperty(  # type: ignore[valid-type]
+        name="Store",
+        description="The data-block that holds the terrain's edits",
+        type=bpy.types.Text,
+        options={"HIDDEN"},
+    )
+    accepted: StringProperty(  # type: ignore[valid-type]
+        name="Accepted Settings",
+        description="The last settings that made a terrain, to return to from a refused one",
+        options={"HIDDEN"},
+    )
+    plan: StringProperty(  # type: ignore[valid-type]
+        name="Plan",
+        description="Each chunk's bounds, LOD, mode and reason, as JSON",
+        get=lambda settings: plan_json(settings.id_data),
+    )
+
+
+classes = (KarstSettings,)
+
+
+def register() -> None:
+    bpy.types.Object.karst = PointerProperty(  # type: ignore[attr-defined]
+        name="Karst", description="The settings of a terrain's root", type=KarstSettings
+    )
+
+
+def unregister() -> None:
+    del bpy.types.Object.karst  # type: ignore[attr-defined]

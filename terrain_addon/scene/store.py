@@ -1,0 +1,174 @@
+"""A terrain's edits in the .blend: small int arrays on a Text. docs/format.md specifies them."""
+
+import json
+import secrets
+from collections import defaultdict
+from dataclasses import asdict
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.errors import KarstError
+from ..core.field.brick import Brick, key_of
+from ..core.field.channels import CHANNELS
+from ..core.field.edits import Edits, Place
+from ..core.field.layer import LayerInfo
+from ..core.lattice import MAX_VOXEL
+from .roots import settings_of
+
+FORMAT = 1
+_REGION = 256  # samples along a region's side
+
+
+def new_store() -> bpy.types.Text:
+    store = bpy.data.texts.new(".Karst Store")
+    store.use_fake_user = False
+    store.write("This data-block holds a Karst terrain's edits. Do not delete it.\n")
+    store["format"] = FORMAT
+    store["revision"] = new_token()
+    store["layers"] = "[]"
+    store["regions"] = {}
+    return store
+
+
+def writable_store(root: bpy.types.Object) -> Any:
+    """The root's store, first copied if another root shares it, as a duplicate does."""
+    settings = settings_of(root)
+    store = settings.store
+    if store.users - store.use_fake_user > 1:
+        settings.store = store.copy()
+        settings.store.use_fake_user = False
+    return settings.store
+
+
+def new_token() -> str:
+    """Unlike a counter, a random revision never repeats after an undo."""
+    return secrets.token_hex(8)
+
+
+def put_bytes(group: Any, key: str, data: bytes) -> None:
+    """Store bytes as an int array, which undo steps share where they would copy a string."""
+    padded = len(data).to_bytes(4, "little") + data + bytes(-len(data) % 4)
+    # Blender 4.5 copies a buffer over an existing array without comparing their lengths.
+    group.pop(key, None)
+    group[key] = np.frombuffer(padded, "<i4")
+
+
+def bytes_of(array: Any) -> bytes:
+    data = bytes(memoryview(array))
+    return data[4 : 4 + int.from_bytes(data[:4], "little")]
+
+
+class Mirror:
+    """Keeps an `Edits` and a store the same, in time that follows the regions that differ."""
+
+    def __init__(self, edits: Edits) -> None:
+        self.edits = edits
+        self._revision: str | None = None
+        self._regions: dict[str, tuple[str, set[Place]]] = {}
+
+    def pull(self, store: Any) -> None:
+        """Make the edits what the store says, as after an undo. Damage changes nothing."""
+        version = store.get("format")
+        if isinstance(version, int) and version > FORMAT:
+            raise KarstError(
+                f"This terrain was saved by a newer Karst (format {version}, and this one reads "
+                f"up to {FORMAT}). Update Karst to work on it"
+            )
+        try:
+            if version != FORMAT:
+                raise ValueError("no known format")
+            if store["revision"] == self._revision:
+                return
+            revision, infos = str(store["revision"]), _parse_layers(store["layers"])
+            stored = dict(store["regions"].items())
+            layer_ids = {info.id for info in infos}
+            fresh = {
+                name: (str(region["revision"]), _parse_region(name, region, layer_ids))
+                for name, region in stored.items()
+                if name not in self._regions or region["revision"] != self._regions[name][0]
+            }
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise KarstError(
+                f"This terrain's stored edits are damaged ({error}). They were left as they are"
+            ) from error
+
+        self.edits.roll_back()
+        self.edits.arrange(infos)
+        for name in fresh.keys() | (self._regions.keys() - stored.keys()):
+            token, bricks = fresh.get(name, ("", {}))
+            for place in self._regions.pop(name, ("", set()))[1] - bricks.keys():
+                if self.edits.get(place):
+                    self.edits.put(place, None)
+            for place, brick in bricks.items():
+                old = self.edits.get(place)
+                if not old or old.pack() != brick.pack():
+                    self.edits.put(place, brick)
+            if name in stored:
+                self._regions[name] = token, set(bricks)
+        self.edits.commit()
+        self._revision = revision
+
+    def push(self, store: Any) -> None:
+        """Commit the edits and write what changed."""
+        by_region: dict[str, list[Place]] = defaultdict(list)
+        for place in self.edits.commit():
+            by_region[_region_name(place)].append(place)
+        regions = store["regions"]
+        for name, changed in by_region.items():
+            places = self._regions.pop(name, ("", set()))[1]
+            if name not in regions:
+                regions[name] = {}
+            region = regions[name]
+            for place in changed:
+                if brick := self.edits.get(place):
+                    put_bytes(region, _brick_name(place), brick.pack())
+                    places.add(place)
+                else:
+                    region.pop(_brick_name(place), None)
+                    places.discard(place)
+            if places:
+                region["revision"] = token = new_token()
+                self._regions[name] = token, places
+            else:
+                del regions[name]
+        store["layers"] = json.dumps([asdict(info) for info in self.edits.infos])
+        store["revision"] = self._revision = new_token()
+
+
+def _region_name(place: Place) -> str:
+    _, channel, (x, y, _) = place
+    return f"{x * channel.brick[0] // _REGION},{y * channel.brick[1] // _REGION}"
+
+
+def _brick_name(place: Place) -> str:
+    layer, channel, (x, y, z) = place
+    return f"{layer}/{channel.name}/{x},{y},{z}"
+
+
+def _parse_layers(text: str) -> list[LayerInfo]:
+    infos = [LayerInfo(**entry) for entry in json.loads(text)]
+    for info in infos:
+        kinds = [type(value) for value in asdict(info).values()]
+        if kinds != [int, float, str, str, bool] or not 0.09 < info.voxel_size <= MAX_VOXEL:
+            raise ValueError(f"layer {info.id} is malformed")
+    if len({info.id for info in infos}) < len(infos):
+        raise ValueError("two layers have one id")
+    return infos
+
+
+def _parse_region(name: str, region: Any, layer_ids: set[int]) -> dict[Place, Brick]:
+    bricks = {}
+    for key, array in region.items():
+        if key != "revision":
+            layer, channel, _ = key.split("/")
+            brick = Brick.unpack(CHANNELS[channel], bytes_of(array))
+            place = int(layer), brick.channel, key_of(brick.channel, brick.box)
+            if place[0] not in layer_ids or (_region_name(place), _brick_name(place)) != (
+                name,
+                key,
+            ):
+                raise ValueError(f"block {key} is out of place")
+            bricks[place] = brick
+    return bricks

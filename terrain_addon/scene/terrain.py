@@ -1,0 +1,212 @@
+"""A terrain at run time: the model behind a root, kept in step with the .blend."""
+
+import json
+import time
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.errors import KarstError
+from ..core.field.edits import Edits
+from ..core.field.field import Field
+from ..core.lattice import Node
+from ..core.model import Model
+from ..core.policy.rules import Eyes
+from ..core.policy.settings import Settings
+from .policy import policy_of
+from .pool import Pool
+from .roots import is_read_only, settings_of
+from .source import build_source, source_key
+from .store import Mirror, writable_store
+
+_terrains: dict[int, "Terrain"] = {}
+
+
+def terrain_of(root: bpy.types.Object) -> "Terrain":
+    """The root's terrain, with its field and plan up to date. It writes no Blender data.
+
+    Call this again in each operator, event and tick: undo frees the `root` that it holds.
+    Raises KarstError if the settings or the stored data cannot be used.
+    """
+    terrain = _terrains.get(root.session_uid) or Terrain()
+    terrain.sync(root)
+    return _terrains.setdefault(root.session_uid, terrain)
+
+
+def loaded_terrain(root: bpy.types.Object) -> "Terrain | None":
+    """The terrain as last used, at no cost, for drawing code. Do not use its `root`."""
+    return _terrains.get(root.session_uid)
+
+
+def forget_terrains(keep: Sequence[bpy.types.Object] = ()) -> None:
+    for uid in _terrains.keys() - {root.session_uid for root in keep}:
+        del _terrains[uid]
+
+
+class Terrain:
+    """Owns the model, the store's mirror and the pool of one root."""
+
+    root: bpy.types.Object
+    model: Model
+    pool: Pool
+    _mirror: Mirror
+
+    def __init__(self) -> None:
+        self.plain = False  # leave out the aids to debugging, as a render must
+        self.holds: set[str] = set()  # while it has any, the plan does not follow the view
+        self.last_update = 0.0  # seconds that the last change of the meshes took
+        self._step_cost = 0.0
+        self._key: Hashable = None
+        self._policy: Settings | None = None
+
+    @property
+    def field(self) -> Field:
+        return self.model.field
+
+    def sync(self, root: bpy.types.Object) -> None:
+        """Take in whatever changed in the settings and the store, by the user or by undo."""
+        self.root, settings = root, settings_of(root)
+        key = source_key(settings)
+        if key == self._key:
+            self._mirror.pull(settings.store)
+        else:
+            self._start_anew()
+            self._key = key
+        policy = policy_of(root, self.field.lattice)
+        if policy != self._policy:
+            self.model.aim(self.model.plan.eyes, policy)
+            self._policy = policy
+        elif self.field.edits.dirty:
+            self.model.aim(self.model.plan.eyes)
+
+    def _start_anew(self) -> None:
+        settings = settings_of(self.root)
+        lattice, source = build_source(settings)
+        old = self.model.plan if self._key else None
+        same_voxels = old and old.lattice.voxel_size == lattice.voxel_size
+        mirror = self._mirror if same_voxels else Mirror(Edits(lattice.voxel_size))
+        mirror.pull(settings.store)
+        policy = policy_of(self.root, lattice)
+        model = Model(Field(lattice, source, mirror.edits), policy)
+        if old:
+            scale = old.lattice.voxel_size / lattice.voxel_size
+            eyes = tuple((x * scale, y * scale) for x, y in old.eyes)
+            model.aim(eyes, held=old.held if same_voxels else frozenset())
+        else:
+            eyes, held = _saved_view(settings.store)
+            model.aim(eyes, held=held)
+        self._mirror, self.model, self.pool, self._policy = mirror, model, Pool(model), policy
+
+    def save_view(self) -> None:
+        """Note the plan's view in the store, so that the file opens with the same plan."""
+        plan = self.model.plan
+        view = json.dumps({"eyes": plan.eyes, "held": sorted(plan.held)})
+        if not is_read_only(self.root) and settings_of(self.root).store.get("view") != view:
+            writable_store(self.root)["view"] = view
+
+    def to_local(self, points: Sequence[Sequence[float]] | Floats) -> Floats:
+        """World-space points as (n, 3) metres in the root's space."""
+        world = np.array(points, float).reshape(-1, 3)
+        if not np.isfinite(world).all():
+            raise KarstError("A position must be a finite number on each axis")
+        if abs(self.root.matrix_world.determinant()) < 1e-18:
+            raise KarstError("The terrain is scaled to nothing")
+        matrix = np.linalg.inv(np.array(self.root.matrix_world, float))
+        local: Floats = world @ matrix[:3, :3].T + matrix[:3, 3]
+        return local
+
+    def look_from(
+        self,
+        locations: Sequence[Sequence[float]],
+        policy: Settings | None = None,
+        held: frozenset[Node] | None = None,
+    ) -> None:
+        """Plan for eyes in world space. `policy` stands in for the root's own until the next call.
+
+        `held` is as for `make_plan`. Follow with `show` or `advance`.
+        """
+        voxels = self.to_local(locations)[:, :2] / self.field.lattice.voxel_size
+        self.model.aim(tuple((x, y) for x, y in voxels.tolist()), policy or self._policy, held)
+
+    def show(self, *, audit: bool = False) -> None:
+        """Bring all the meshes up to date. `audit` is as for `Pool.open`."""
+        if is_read_only(self.root):
+            return
+        start, filled = time.perf_counter(), self.pool.filled
+        update = self.pool.open(self.root, plain=self.plain, audit=audit)
+        if update.blocked:
+            raise KarstError("One of the terrain's chunks is being edited: return to Object Mode")
+        grouping = self.pool.grouping
+        touched = self.model.settle()
+        grouping.absorb()
+        if touched:
+            grouping.note_edit(touched)
+        while grouping.improve():
+            pass
+        update.flush()
+        if self.pool.filled != filled:
+            self.last_update = time.perf_counter() - start
+
+    def advance(self, budget: float) -> bool:
+        """Follow the plan for about `budget` seconds, by whole steps. True if more remains."""
+        if self.model.outdated:
+            self.show()
+            return False
+        start = now = time.perf_counter()
+        update = self.pool.open(self.root, plain=self.plain)
+        if update.blocked:
+            return False
+        while True:
+            if not self.model.layout.settled:
+                self.model.step()
+            elif not self.pool.grouping.improve():
+                update.flush()
+                return False
+            update.flush()
+            before, now = now, time.perf_counter()
+            self._step_cost += (now - before - self._step_cost) / 4
+            self.last_update = now - start
+            if now - start + self._step_cost > budget:
+                return True
+
+    def check_editable(self) -> None:
+        if is_read_only(self.root):
+            raise KarstError(
+                "This terrain is linked from another file: edit it there, or append it"
+            )
+
+    def commit(self) -> None:
+        """Write the field's changes to the .blend. The caller's operator makes the undo step."""
+        if self.field.edits.uncommitted:
+            self.check_editable()
+            self._mirror.push(writable_store(self.root))
+
+    def cancel(self) -> None:
+        """Return exactly to the last commit."""
+        self.field.edits.roll_back()
+        self.show()
+
+    @contextmanager
+    def editing(self) -> Iterator[Field]:
+        """Change the field, then show and store the result. On any error, nothing changes."""
+        self.check_editable()
+        try:
+            yield self.field
+            self.show()
+        except BaseException:
+            self.field.edits.roll_back()
+            raise
+        self.commit()
+
+
+def _saved_view(store: bpy.types.Text) -> tuple[Eyes, frozenset[Node]]:
+    """The view is only a convenience, so a missing or damaged one is the terrain's centre."""
+    try:
+        view = json.loads(store["view"])
+        eyes = tuple((float(x), float(y)) for x, y in view["eyes"])
+        return eyes, frozenset((int(lod), int(x), int(y)) for lod, x, y in view["held"])
+    except (KeyError, OverflowError, TypeError, ValueError):
+        return ((0.0, 0.0),), frozenset()
