@@ -1,0 +1,1 @@
+"""Export tiles: their grid, and for each a chain of simplified meshes with one border."""

@@ -1,0 +1,126 @@
+"""A tile's levels of detail. They all keep the full-resolution border, so any two tiles fit."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..lattice import Rect
+from .bisection import bisect_open_ground
+from .clearance import room_to_move
+from .collapse import collapse
+from .draft import BLUR, Draft
+from .grid import tiles_in
+
+DEFAULT_ERROR = 0.2  # voxels
+# Each level may be this much less exact than the last. The triangles that a surface needs fall
+# about as fast as the error rises.
+ERROR_STEP = 4.0
+# A level that keeps more than this share of the last one's triangles is tried with larger errors.
+MOST_KEPT = 0.38
+RETRIES, RETRY_STEP = 4, 1.5
+# A wider tile is meshed piece by piece, which bounds the memory that it takes.
+PIECE = 512
+
+
+@dataclass(frozen=True)
+class Level:
+    """A welded mesh. Lengths are in voxels, in the root's space."""
+
+    points: Floats  # (n, 3)
+    normals: Floats  # (n, 3)
+    weights: Floats  # (n, layers)
+    triangles: Ints  # (m, 3)
+    error: float = (
+        0.0  # no point of it, or of the full-resolution surface, is further from the other
+    )
+
+
+def build_chain(
+    mesh: Callable[[Rect], Level], box: Rect, tolerance: float, count: int
+) -> Generator[None, None, list[Level]]:
+    """`count` levels of `box`, given what meshes a rectangle at full resolution.
+
+    `tolerance` is the error allowed at LOD 0, in voxels; 0 keeps every triangle there. This pauses
+    between its longer steps, and returns the levels.
+    """
+    levels = [] if tolerance else [mesh(box)]
+    if len(levels) == count:
+        return levels
+    tolerance = tolerance or DEFAULT_ERROR
+    pieces = []
+    for piece in tiles_in(box, PIECE, box):
+        whole = levels[0] if levels and piece.box == box else mesh(piece.box)
+        yield
+        pieces.append(bisect_open_ground(_first_draft(whole, piece.box), tolerance))
+    draft, blur = _join(pieces, box), BLUR
+    border = int(draft.locked.sum())
+    while len(levels) < count:
+        yield
+        draft = collapse(draft, tolerance, blur)
+        if levels:
+            goal = border + MOST_KEPT * (len(levels[-1].triangles) - border)
+            draft, tolerance, blur = _thin_out(draft, tolerance, blur, goal)
+        normals, weights = draft.shading[:, :3], draft.shading[:, 3:]
+        levels.append(
+            Level(draft.points.T, normals, weights, draft.triangles, float(draft.error.max()))
+        )
+        tolerance, blur = tolerance * ERROR_STEP, blur * 2
+    return levels
+
+
+def _thin_out(
+    draft: Draft, tolerance: float, blur: float, goal: float
+) -> tuple[Draft, float, float]:
+    """Allow a larger error if that brings the draft down to `goal` triangles.
+
+    Where the border or a cave holds the count up, a larger error would buy nothing.
+    """
+    trial, factor = draft, 1.0
+    for _ in range(RETRIES):
+        if len(trial.triangles) <= goal:
+            break
+        factor *= RETRY_STEP
+        trial = collapse(trial, tolerance * factor, blur * factor)
+    if len(trial.triangles) > goal:
+        return draft, tolerance, blur
+    return trial, tolerance * factor, blur * factor
+
+
+def _on_border(points: Floats, box: Rect) -> Bools:
+    x, y = points[:2]
+    on_border: Bools = (x == box[0]) | (y == box[1]) | (x == box[2]) | (y == box[3])
+    return on_border
+
+
+def _first_draft(whole: Level, box: Rect) -> Draft:
+    points = np.ascontiguousarray(whole.points.T, dtype=np.float64)
+    return Draft(
+        points=points,
+        shading=np.hstack([whole.normals, whole.weights], dtype=np.float32),
+        locked=_on_border(points, box),
+        room=room_to_move(points, whole.normals),
+        triangles=whole.triangles.astype(np.intp),
+        error=np.zeros(len(whole.triangles)),
+        blur=np.zeros(len(whole.triangles)),
+    )
+
+
+def _join(pieces: list[Draft], box: Rect) -> Draft:
+    """Weld the pieces of a tile, and free the vertices on the borders between them."""
+    if len(pieces) == 1:
+        return pieces[0]
+    points = np.concatenate([piece.points for piece in pieces], axis=1)
+    points, first, welded = np.unique(points, axis=1, return_index=True, return_inverse=True)
+    offsets = np.cumsum([0] + [len(piece.locked) for piece in pieces[:-1]])
+    triangles = [piece.triangles + offset for piece, offset in zip(pieces, offsets, strict=True)]
+    return Draft(
+        points=points,
+        shading=np.concatenate([piece.shading for piece in pieces])[first],
+        locked=_on_border(points, box),
+        room=np.concatenate([piece.room for piece in pieces])[first],
+        triangles=welded.ravel()[np.concatenate(triangles)],
+        error=np.concatenate([piece.error for piece in pieces]),
+        blur=np.concatenate([piece.blur for piece in pieces]),
+    )

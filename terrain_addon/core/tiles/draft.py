@@ -1,0 +1,42 @@
+"""A tile's mesh on its way down the chain of levels."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+
+# How far a normal or a weight may drift at LOD 0. It keeps painted detail on level ground.
+BLUR = 0.3
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Triangles over a subset of the full-resolution vertices. Lengths are in voxels.
+
+    Simplifying only drops vertices and never moves one, so those that stay keep their exact
+    position, normal and weights.
+    """
+
+    points: Floats  # (3, n)
+    shading: Floats  # (n, 3 + layers) the normal, then the layers' weights
+    locked: Bools  # (n,) on the tile's border
+    room: Floats  # (n,) the largest error that leaves nearby caves and walls open
+    triangles: Ints  # (m, 3)
+    error: Floats  # (m,) an upper bound on the distance to the full-resolution surface, both ways
+    blur: Floats  # (m,) how far the shading has drifted
+
+    def with_triangles(self, triangles: Ints, error: Floats, blur: Floats) -> "Draft":
+        """Swap the triangles, and drop the vertices that they no longer use."""
+        used = np.zeros(len(self.locked), bool)
+        used[triangles] = True
+        return replace(
+            self,
+            points=self.points[:, used],
+            shading=self.shading[used],
+            locked=self.locked[used],
+            room=self.room[used],
+            triangles=(np.cumsum(used) - 1)[triangles],
+            error=error,
+            blur=blur,
+        )

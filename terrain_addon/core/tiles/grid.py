@@ -1,0 +1,37 @@
+"""The regular grid of tiles, counted from the world's south-west corner."""
+
+from dataclasses import dataclass
+
+from ..lattice import Rect
+
+
+@dataclass(frozen=True)
+class Tile:
+    column: int
+    row: int
+    box: Rect
+
+
+def span(world: Rect, side: int, region: tuple[float, float, float, float]) -> tuple[range, range]:
+    """The columns and the rows of the tiles, `side` voxels wide, that overlap `region`."""
+    spans = []
+    for axis in (0, 1):
+        low = max(region[axis], world[axis]) - world[axis]
+        high = min(region[axis + 2], world[axis + 2]) - world[axis]
+        # A region that ends on a tile's border, give or take rounding, stops there.
+        first, last = int((low + 1e-3) // side), int((high - 1e-3) // side)
+        spans.append(range(first, last + 1) if low < high else range(0))
+    return spans[0], spans[1]
+
+
+def tiles_in(world: Rect, side: int, region: tuple[float, float, float, float]) -> list[Tile]:
+    """The tiles that overlap `region`, row by row. The north and east rims cut them short."""
+    columns, rows = span(world, side, region)
+    tiles = []
+    for row in rows:
+        for column in columns:
+            x, y = world[0] + column * side, world[1] + row * side
+            tiles.append(
+                Tile(column, row, (x, y, min(x + side, world[2]), min(y + side, world[3])))
+            )
+    return tiles
