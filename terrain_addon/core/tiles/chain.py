@@ -70,6 +70,15 @@ def build_chain(
     return levels
 
 
+def finished(steps: Generator[None, None, list[Level]]) -> list[Level]:
+    """The levels of `build_chain`, without pauses."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as done:
+            return list(done.value)
+
+
 def _thin_out(
     draft: Draft, tolerance: float, blur: float, goal: float
 ) -> tuple[Draft, float, float]:

@@ -32,11 +32,7 @@ def full(field, box, paint=lambda points: np.zeros((len(points), 1))):
 
 def levels_of(field, box, tolerance=0.2, count=3, **more):
     steps = chain.build_chain(lambda piece: full(field, piece, **more), box, tolerance, count)
-    while True:
-        try:
-            next(steps)
-        except StopIteration as done:
-            return done.value
+    return chain.finished(steps)
 
 
 def faults(levels, rim):
