@@ -64,11 +64,12 @@ class Grouping:
                     self._opened.remove(node)
                     self._rehome(set().union(*(self.members[part] for part in parts)))
                     return True
-            elif node in self.members and node not in self.members[node]:
-                if self._wanted(node) or self._weights[node] > limit:
-                    self._opened.add(node)
-                    self._rehome(set(self.members[node]))
-                    return True
+            elif node not in self.members.get(node, (node,)) and (
+                self._wanted(node) or self._weights[node] > limit
+            ):
+                self._opened.add(node)
+                self._rehome(set(self.members[node]))
+                return True
         return False
 
     def take_changed(self) -> set[Node]:

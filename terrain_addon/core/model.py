@@ -35,7 +35,8 @@ class Model:
         self.chunks: dict[Node, Chunk] = {}
         self.rebuilt = 0  # chunks meshed so far
         self.log: deque[tuple[Step, Plan]] = deque(maxlen=16)  # the latest steps
-        self._suspect = set(self.layout.styles)
+        self._suspect = set(self.layout.styles)  # may have come, gone or got another spec
+        self._stale: set[Node] = set()  # those of them whose field has changed
         self._changed: set[Node] = set()
         self.aim((), settings or Settings())
 
@@ -60,7 +61,7 @@ class Model:
     def step(self) -> None:
         """Go one split, merge or change of style toward the plan."""
         self._take_step()
-        self._rebuild(set())
+        self._rebuild()
 
     def settle(self) -> set[Node]:
         """Take in the field's changes and reach the plan. Returns the chunks that edits touched."""
@@ -69,7 +70,9 @@ class Model:
         while not self.layout.settled:
             self._take_step()
         touched = {node for rect in set(dirty) for node in self.layout.chunks_touching(rect)}
-        self._rebuild(touched)
+        self._stale |= touched
+        self._suspect |= touched
+        self._rebuild()
         return touched
 
     def take_changed(self) -> set[Node]:
@@ -91,15 +94,15 @@ class Model:
         self.log.append((step, self.plan))
         self._suspect |= affected
 
-    def _rebuild(self, touched: set[Node]) -> None:
+    def _rebuild(self) -> None:
         specs, grids, gone = [], {}, []
-        for node in sorted(self._suspect | touched):
+        for node in sorted(self._suspect):
             old = self.chunks.get(node)
             if node not in self.layout.styles:
                 gone += [node] if old else []
                 continue
             spec = self.layout.spec(node)
-            if old and node not in touched:
+            if old and node not in self._stale:
                 if old.spec == spec:
                     continue
                 if old.spec.mode == "HM" and old.spec.detail == spec.detail:
@@ -111,6 +114,7 @@ class Model:
         self.chunks.update((spec.node, Chunk(spec, surfaces[spec.node])) for spec in specs)
         self._changed.update(gone, surfaces)
         self._suspect.clear()
+        self._stale.clear()
         self.rebuilt += len(specs)
 
 

@@ -15,13 +15,14 @@ class KARST_OT_update_view(KarstOperator):
     bl_label = "Update View"
     bl_options = {"INTERNAL"}
 
-    location: FloatVectorProperty(  # type: ignore[valid-type]
+    location: FloatVectorProperty(
         name="Location", description="The eye's position in world space", subtype="TRANSLATION"
     )
 
     def run(self, context: bpy.types.Context) -> None:
         terrain = terrain_of(active_root(context))
-        terrain.check_editable()
+        if terrain.static:
+            self.report({"WARNING"}, "A linked terrain shows the meshes that its own file saved")
         terrain.look_from([tuple(self.location)])
         terrain.show(audit=True)
 

@@ -7,15 +7,34 @@ from mathutils import Matrix
 
 from .guard import notify
 from .mesh_data import checksum, read_corners, read_positions
-from .roots import CHUNK_MARK
 
+_MARK = "karst_chunk"  # on a pooled object: the `session_uid` of its root
 STAMP = "karst_stamp"
 """On a pooled mesh: a token for what it shows, and the checksum of that, as "token:checksum"."""
 
 
 def chunk_objects(root: bpy.types.Object) -> list[bpy.types.Object]:
     """The root's pooled objects. Spare ones have empty meshes."""
-    return [obj for obj in bpy.data.objects if obj.parent == root and CHUNK_MARK in obj]
+    return [obj for obj in bpy.data.objects if obj.parent == root and is_chunk(obj)]
+
+
+def is_chunk(obj: bpy.types.Object) -> bool:
+    return obj.get(_MARK) is not None and obj.type == "MESH"
+
+
+def owner_of(obj: bpy.types.Object) -> int:
+    return int(obj[_MARK])
+
+
+def mark(obj: bpy.types.Object, root: bpy.types.Object) -> None:
+    """Note the root on its chunk, since deleting a root clears its children's parent."""
+    if obj.get(_MARK) != root.session_uid:
+        obj[_MARK] = root.session_uid
+
+
+def in_use(objects: list[bpy.types.Object]) -> bool:
+    """Whether one is in Edit Mode or the like, where its mesh must be left alone."""
+    return any(obj.mode != "OBJECT" for obj in objects)
 
 
 def mesh_of(obj: bpy.types.Object) -> bpy.types.Mesh:
@@ -27,7 +46,7 @@ def new_chunk_objects(root: bpy.types.Object, count: int) -> list[bpy.types.Obje
     objects = []
     for _ in range(count):
         obj = bpy.data.objects.new("Karst Chunk", bpy.data.meshes.new("Karst Chunk"))
-        obj[CHUNK_MARK] = root.session_uid
+        mark(obj, root)
         obj.parent = root
         obj.lock_location = obj.lock_rotation = obj.lock_scale = (True, True, True)
         objects.append(obj)
@@ -77,12 +96,24 @@ def was_changed(mesh: bpy.types.Mesh) -> bool:
 
 def release(obj: bpy.types.Object) -> None:
     """Make a pooled object an ordinary one, where it stands."""
-    del obj[CHUNK_MARK]
+    del obj[_MARK]
     obj.lock_location = obj.lock_rotation = obj.lock_scale = (False, False, False)
     if obj.parent:
         placed = obj.parent.matrix_world @ obj.matrix_parent_inverse @ obj.matrix_basis
         obj.parent = None
         obj.matrix_world = placed
+
+
+def discard(objects: list[bpy.types.Object]) -> None:
+    """Delete pooled objects with their meshes, except for those that the user has changed."""
+    doomed: list[Any] = []
+    for obj in objects:
+        if was_changed(mesh_of(obj)):
+            rescue(obj)
+        else:
+            doomed += [obj, obj.data] if mesh_of(obj).users == 1 else [obj]
+    if doomed:
+        bpy.data.batch_remove(doomed)
 
 
 def rescue(obj: bpy.types.Object) -> None:

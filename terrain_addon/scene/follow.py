@@ -1,12 +1,13 @@
-"""The timer that makes each terrain follow its viewer."""
+"""The timer that makes each terrain follow its viewer, and mends what the user did to it."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import bpy
 
 from . import upkeep
 from .guard import reported_once
-from .roots import is_read_only, roots_among, settings_of
+from .roots import roots_among, settings_of
 from .terrain import loaded_terrain, terrain_of
 from .viewer import eye_of
 
@@ -17,10 +18,11 @@ _IDLE, _BUSY = 1 / 30, 0.001  # seconds between ticks
 class _State:
     """Names and numbers only: undo frees every reference into Blender."""
 
-    roots: dict[int, list[str]] = field(default_factory=dict)  # by scene
-    seen: dict[int, object] = field(default_factory=dict)  # each root's last eye and place
-    busy: set[int] = field(default_factory=set)
     epoch: int = -1
+    roots: dict[int, list[tuple[str, str | None]]] = field(default_factory=dict)  # by scene
+    eyes: dict[int, object] = field(default_factory=dict)  # each root's last eye
+    places: dict[int, object] = field(default_factory=dict)  # and its last matrix
+    busy: set[int] = field(default_factory=set)
 
 
 _state = _State()
@@ -28,14 +30,14 @@ _state = _State()
 
 def tick() -> float:
     """Do one time budget's work for each terrain in view. Returns the seconds until the next."""
-    manager = bpy.context.window_manager
-    if not manager or bpy.app.is_job_running("RENDER") or manager.is_interface_locked:
+    manager, app = bpy.context.window_manager, bpy.app
+    rendering: Any = app.is_job_running
+    if not manager or rendering("RENDER") or manager.is_interface_locked:
         return _IDLE
-    with reported_once():
-        upkeep.catch_up()
-    if _state.epoch != upkeep.epoch:
+    if _state.epoch != upkeep.state.epoch:
+        _state.epoch = upkeep.state.epoch
         _state.roots.clear()
-        _state.epoch = upkeep.epoch
+        _state.places.clear()
     done = set()
     for window in manager.windows:
         for root in _roots_in(window.scene):
@@ -49,40 +51,50 @@ def tick() -> float:
 
 def follow_again(root: bpy.types.Object) -> None:
     """Make the next tick plan for the viewer, though it has not moved."""
-    _state.seen.pop(root.session_uid, None)
+    _state.eyes.pop(root.session_uid, None)
 
 
 def _roots_in(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    objects: Any = bpy.data.objects
     names = _state.roots.get(scene.session_uid)
-    roots = [bpy.data.objects.get((name, None)) for name in names or ()]  # type: ignore[call-overload]
+    roots = [objects.get(name) for name in names or ()]
     if names is None or None in roots:
-        roots = [root for root in roots_among(scene.objects) if not is_read_only(root)]
-        _state.roots[scene.session_uid] = [root.name for root in roots]
+        roots = roots_among(scene.objects)
+        _state.roots[scene.session_uid] = [
+            (r.name, r.library.filepath if r.library else None) for r in roots
+        ]
     return roots
 
 
 def _follow(root: bpy.types.Object, window: bpy.types.Window) -> None:
-    uid, terrain = root.session_uid, loaded_terrain(root)
-    if (terrain and terrain.holds) or not root.visible_get(view_layer=window.view_layer):
-        _state.seen.pop(uid, None)
-        _state.busy.discard(uid)
-        return
-    eye = eye_of(root, window)
-    seen = eye and (tuple(eye), root.matrix_world.copy())
-    moved = seen is not None and seen != _state.seen.get(uid)
-    if not moved and uid not in _state.busy:
-        return
-    _state.seen[uid] = seen
+    uid, loaded = root.session_uid, loaded_terrain(root)
     was_busy = uid in _state.busy
     _state.busy.discard(uid)
+    if not root.visible_get(view_layer=window.view_layer):
+        _state.places.pop(uid, None)
+        return
+    eye: Any = None if loaded and loaded.holds else eye_of(root, window)
+    seen = None if eye is None else (root.matrix_world.inverted_safe() @ eye)[:]
+    moved = seen is not None and seen != _state.eyes.get(uid)
+    disturbed = root.matrix_world != _state.places.get(uid)
+    _state.eyes[uid] = seen
+    if not (moved or disturbed or was_busy):
+        return
+    _state.places[uid] = root.matrix_world.copy()
     terrain = terrain_of(root)
     before = terrain.model.plan
-    if eye and moved:
-        terrain.look_from([tuple(eye)])
-    has_work = was_busy or terrain.model.plan is not before or terrain.model.outdated
-    if has_work or not terrain.model.layout.settled:
-        if terrain.advance(settings_of(root).time_budget / 1000):
-            _state.busy.add(uid)
+    if disturbed:
+        upkeep.select_root_for_chunk(window.view_layer)
+        if terrain.mend(audit=uid in upkeep.state.entered):
+            upkeep.state.entered.discard(uid)
+    if moved:
+        terrain.look_from([eye[:]])
+    model = terrain.model
+    at_rest = model.plan is before and model.layout.settled and not model.outdated
+    if (was_busy or disturbed or not at_rest) and terrain.advance(
+        settings_of(root).time_budget / 1000
+    ):
+        _state.busy.add(uid)
 
 
 def register() -> None:

@@ -16,7 +16,7 @@ from .changes import held
 from .chunk_objects import STAMP, mesh_of
 from .debug_colours import is_debug_material
 from .look import Look, look_of, slots_for, write_chunks
-from .roots import CHUNK_MARK, settings_of
+from .roots import settings_of
 from .store import new_token
 
 _GROWTH = 16
@@ -47,15 +47,12 @@ class Update:
         self._outdated: list[bpy.types.Object] = []
         self._spare: list[bpy.types.Object] = []
         groups = {stamp: group for group, stamp in pool.stamps.items()}
-        uid = root.session_uid
         objects = pooled.chunk_objects(root)
-        self.blocked = any(obj.mode != "OBJECT" for obj in objects)
+        self.blocked = pooled.in_use(objects)
         if self.blocked:
             return
         for obj in objects:
             mesh = mesh_of(obj)
-            if obj[CHUNK_MARK] != uid:
-                obj[CHUNK_MARK] = uid
             stamp = mesh.get(STAMP)
             group = groups.get(stamp)
             if group in self._showing:  # the user duplicated a chunk: the newer one is theirs
@@ -68,12 +65,17 @@ class Update:
                 self._showing[group] = obj
             else:
                 (self._outdated if stamp else self._spare).append(obj)
-        if audit:
-            for obj in filter(pooled.is_displaced, self._showing.values()):
-                pooled.put_back(obj)
-            self._adopt_material(list(self._showing.values()))
         self._missing = pool.stamps.keys() - self._showing.keys()
         self._count = len(objects)
+        if audit:
+            self.tidy()
+
+    def tidy(self) -> None:
+        """Put back any object that was moved, and take on a material that one was given."""
+        objects = [*self._showing.values(), *self._outdated, *self._spare]
+        for obj in filter(pooled.is_displaced, objects):
+            pooled.put_back(obj)
+        self._adopt_material(list(self._showing.values()))
 
     def flush(self) -> None:
         """Make the meshes show the model's chunks."""

@@ -7,9 +7,6 @@ import bpy
 
 from ..core.errors import KarstError
 
-CHUNK_MARK = "karst_chunk"
-"""On a pooled object: the `session_uid` of its root."""
-
 
 def settings_of(root: bpy.types.Object) -> Any:
     """`root.karst`, whose properties Blender makes at run time."""

@@ -13,18 +13,18 @@ from .source import SourceSettings
 class KarstSettings(
     SourceSettings, PolicySettings, MaterialSettings, DebugSettings, bpy.types.PropertyGroup
 ):
-    store: PointerProperty(  # type: ignore[valid-type]
+    store: PointerProperty(
         name="Store",
         description="The data-block that holds the terrain's edits",
         type=bpy.types.Text,
         options={"HIDDEN"},
     )
-    accepted: StringProperty(  # type: ignore[valid-type]
+    accepted: StringProperty(
         name="Accepted Settings",
         description="The last settings that made a terrain, to return to from a refused one",
         options={"HIDDEN"},
     )
-    plan: StringProperty(  # type: ignore[valid-type]
+    plan: StringProperty(
         name="Plan",
         description="Each chunk's bounds, LOD, mode and reason, as JSON",
         get=lambda settings: plan_json(settings.id_data),
@@ -35,7 +35,7 @@ classes = (KarstSettings,)
 
 
 def register() -> None:
-    bpy.types.Object.karst = PointerProperty(  # type: ignore[attr-defined]
+    bpy.types.Object.karst = PointerProperty(  # type: ignore[attr-defined, func-returns-value]
         name="Karst", description="The settings of a terrain's root", type=KarstSettings
     )
 

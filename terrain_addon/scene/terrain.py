@@ -16,6 +16,7 @@ from ..core.lattice import Node
 from ..core.model import Model
 from ..core.policy.rules import Eyes
 from ..core.policy.settings import Settings
+from .chunk_objects import chunk_objects
 from .policy import policy_of
 from .pool import Pool
 from .roots import is_read_only, settings_of
@@ -50,6 +51,7 @@ class Terrain:
     """Owns the model, the store's mirror and the pool of one root."""
 
     root: bpy.types.Object
+    static: bool
     model: Model
     pool: Pool
     _mirror: Mirror
@@ -69,6 +71,10 @@ class Terrain:
     def sync(self, root: bpy.types.Object) -> None:
         """Take in whatever changed in the settings and the store, by the user or by undo."""
         self.root, settings = root, settings_of(root)
+        # A linked terrain that came with its chunks shows them as they were saved.
+        self.static = is_read_only(root) and any(
+            obj.library or obj.override_library for obj in chunk_objects(root)
+        )
         key = source_key(settings)
         if key == self._key:
             self._mirror.pull(settings.store)
@@ -129,11 +135,12 @@ class Terrain:
         `held` is as for `make_plan`. Follow with `show` or `advance`.
         """
         voxels = self.to_local(locations)[:, :2] / self.field.lattice.voxel_size
-        self.model.aim(tuple((x, y) for x, y in voxels.tolist()), policy or self._policy, held)
+        if not self.static:
+            self.model.aim(tuple((x, y) for x, y in voxels.tolist()), policy or self._policy, held)
 
     def show(self, *, audit: bool = False) -> None:
         """Bring all the meshes up to date. `audit` is as for `Pool.open`."""
-        if is_read_only(self.root):
+        if self.static:
             return
         start, filled = time.perf_counter(), self.pool.filled
         update = self.pool.open(self.root, plain=self.plain, audit=audit)
@@ -152,12 +159,14 @@ class Terrain:
 
     def advance(self, budget: float) -> bool:
         """Follow the plan for about `budget` seconds, by whole steps. True if more remains."""
-        if self.model.outdated:
-            self.show()
+        if self.static:
             return False
         start = now = time.perf_counter()
         update = self.pool.open(self.root, plain=self.plain)
         if update.blocked:
+            return False
+        if self.model.outdated:
+            self.show()
             return False
         while True:
             if not self.model.layout.settled:
@@ -171,6 +180,15 @@ class Terrain:
             self.last_update = now - start
             if now - start + self._step_cost > budget:
                 return True
+
+    def mend(self, *, audit: bool) -> bool:
+        """Answer what the user did to the chunks' objects. False while one is being edited."""
+        if self.static:
+            return True
+        update = self.pool.open(self.root, plain=self.plain, audit=audit)
+        if not update.blocked:
+            update.tidy()
+        return not update.blocked
 
     def check_editable(self) -> None:
         if is_read_only(self.root):

@@ -1,36 +1,91 @@
 """Keeping terrains whole through undo, loading, saving and whatever else changes the scene."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
 
+from . import chunk_objects as pooled
 from . import guard
 from .guard import reported_once
-from .roots import roots_among
+from .roots import root_of, roots_among
 from .terrain import forget_terrains, loaded_terrain, terrain_of
 
-epoch = 0
-"""Goes up whenever the scenes may have other terrains than before."""
+
+@dataclass
+class _State:
+    """Numbers only: undo frees every reference into Blender."""
+
+    epoch: int = 0  # goes up whenever something other than Karst may have changed a terrain
+    object_count: int = 0
+    presences: dict[int, tuple[Any, ...]] = field(default_factory=dict)  # by root
+    entered: set[int] = field(default_factory=set)  # roots with a chunk seen out of Object Mode
 
 
-def catch_up() -> None:
-    """Do what the handlers could not."""
+state = _State()
+
+
+def select_root_for_chunk(layer: bpy.types.ViewLayer) -> None:
+    """A click on the ground means the terrain, since a chunk's object soon shows other ground."""
+    clicked = layer.objects.active
+    if not (clicked and pooled.is_chunk(clicked) and clicked.mode == "OBJECT"):
+        return
+    root = root_of(clicked)
+    selected = [obj for obj in layer.objects.selected if pooled.is_chunk(obj)]
+    if root and selected == [clicked] and root.visible_get(view_layer=layer):
+        clicked.select_set(False, view_layer=layer)
+        root.select_set(True, view_layer=layer)
+        layer.objects.active = root
+
+
+def _tend() -> None:
+    """Make chunks come, go and hide with their roots."""
+    roots = roots_among(bpy.data.objects)
+    forget_terrains(keep=roots)
+    deleted = state.presences.keys() - {root.session_uid for root in roots}
+    orphans = []
+    for obj in bpy.data.objects:
+        if pooled.is_chunk(obj) and not obj.library:
+            if obj.parent in roots:
+                pooled.mark(obj, obj.parent)
+            elif pooled.owner_of(obj) in deleted:
+                orphans.append(obj)
+            else:  # the user took it from its terrain
+                pooled.release(obj)
+    pooled.discard(orphans)
+    for root in roots:
+        presence = pooled.presence(root)
+        if state.presences.setdefault(root.session_uid, presence) != presence:
+            state.presences[root.session_uid] = presence
+            pooled.follow_root(root, [o for o in pooled.chunk_objects(root) if not o.library])
+    state.object_count = len(bpy.data.objects)
+
+
+def _after_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    if depsgraph.mode != "VIEWPORT" or not depsgraph.view_layer:
+        return
+    with reported_once():
+        active = depsgraph.view_layer.objects.active
+        if active and pooled.is_chunk(active):
+            state.epoch += 1
+            if active.mode != "OBJECT":
+                state.entered.add(pooled.owner_of(active))
+        kinds: Any = ("COLLECTION", "SCENE", "MATERIAL")
+        if state.object_count != len(bpy.data.objects) or any(
+            map(depsgraph.id_type_updated, kinds)
+        ):
+            state.epoch += 1
+            _tend()
 
 
 def _after_undo(*_: Any) -> None:
-    global epoch
-    epoch += 1
+    state.epoch += 1
+    with reported_once():
+        _tend()
     for root in roots_among(bpy.data.objects):
-        if loaded_terrain(root):
+        if loaded_terrain(root) and not pooled.in_use(pooled.chunk_objects(root)):
             with reported_once():
                 terrain_of(root).show()
-
-
-def _after_load(*_: Any) -> None:
-    global epoch
-    epoch += 1
-    forget_terrains()
-    guard.forget()
 
 
 def _before_save(*_: Any) -> None:
@@ -40,10 +95,10 @@ def _before_save(*_: Any) -> None:
                 terrain_of(root).save_view()
 
 
-def _after_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    global epoch
-    if depsgraph.id_type_updated("COLLECTION") or depsgraph.id_type_updated("SCENE"):
-        epoch += 1
+def _after_load(*_: Any) -> None:
+    unregister()
+    with reported_once():
+        _tend()
 
 
 handlers = (
@@ -56,4 +111,6 @@ handlers = (
 
 
 def unregister() -> None:
-    _after_load()
+    vars(state).update(vars(_State(epoch=state.epoch + 1)))
+    forget_terrains()
+    guard.forget()

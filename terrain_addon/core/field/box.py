@@ -78,7 +78,7 @@ class Box(NamedTuple):
         z = mask.reshape(len(mask), -1).any(axis=1).tobytes()
         if 1 not in z:
             return None
-        plan = mask.any(axis=0)
+        plan: Bools = np.logical_or.reduce(mask)
         y, x = plan.any(axis=1).tobytes(), plan.any(axis=0).tobytes()
         x0, y0, z0 = self[:3]
         return Box(

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from math import prod
 
 from ..arrays import Floats
+from ..errors import KarstError
 from ..lattice import Node, Rect, nodes_touching
 from .box import Box
 from .brick import Brick, BrickKey, cell_of
@@ -12,6 +14,8 @@ from .channels import Channel
 from .grid import Grid, keys_in
 from .layer import Layer, LayerInfo
 from .resample import reached_by, resample
+
+MAX_RESAMPLED = 250_000
 
 Place = tuple[int, Channel, BrickKey]
 """A brick's address: layer id, channel and key."""
@@ -116,10 +120,15 @@ class Edits:
         if layer.scale == 1:
             self._show(layer, channel, key, brick, boxes)
             return
-        layer.own[channel].put(key, brick)
         for box in boxes:
             reached = reached_by(box, layer.scale, channel.brick[2] == 1)
+            if len(self._outdated) + prod(reached.shape) // prod(channel.brick) > MAX_RESAMPLED:
+                raise KarstError(
+                    f"The edits made with voxels of {layer.info.voxel_size:g} m would fill more "
+                    f"than {MAX_RESAMPLED:,} blocks at {self.voxel_size:g} m. Use larger voxels"
+                )
             self._outdated.update((layer_id, channel, near) for near in keys_in(channel, reached))
+        layer.own[channel].put(key, brick)
 
     @property
     def dirty(self) -> bool:

@@ -112,7 +112,8 @@ class Field:
     def _source_heights(self, x: Ints, y: Ints) -> Floats:
         size = np.float32(self.lattice.voxel_size)
         metres = self.source.heights(x.astype(np.float32) * size, y.astype(np.float32) * size)
-        return np.rint(metres * (np.float32(UNIT) / size), dtype=np.float32)
+        heights: Floats = np.rint(metres * (np.float32(UNIT) / size), dtype=np.float32)
+        return heights
 
     def _cache(self, rects: list[Rect]) -> None:
         if not rects:
@@ -127,7 +128,8 @@ class Field:
 
 
 def _levelled(heights: Floats, level: Floats) -> Floats:
-    return np.rint(heights * (1 - level * np.float32(1 / WHOLE)), dtype=np.float32)
+    levelled: Floats = np.rint(heights * (1 - level * np.float32(1 / WHOLE)), dtype=np.float32)
+    return levelled
 
 
 def _bounded(heights: Floats) -> Floats:

@@ -31,44 +31,40 @@ def resample(grid: Grid, scale: float, box: Box) -> Floats:
     """
     channel = grid.channel
     source = reached_by(box, 1 / scale, channel.brick[2] == 1).grown(math.ceil(_EXTENT / scale))
-    written = [part for b in grid.bricks_over(source.rect) if (part := b.box.overlap(source))]
-    if not written:
-        return np.full(box.shape, channel.fill, np.float32)
-    source = written[0]
-    for part in written:
-        source = source.hull(part)
-    values = grid.read(source)
+    parts = [
+        (part, brick.values[part.within(brick.box)])
+        for brick in sorted(grid.bricks_over(source.rect), key=lambda brick: brick.box)
+        if (part := brick.box.overlap(source))
+    ]
     if math.isfinite(channel.fill):
-        return _filtered(values, source, box, scale, 1) * (scale if channel.is_length else 1)
+        return _filtered(parts, box, scale, 1) * (scale if channel.is_length else 1)
 
-    # A limit is a distance that saturates at BAND. Count it from the unwritten side.
-    rest = math.copysign(BAND, channel.fill)
-    finite = np.isfinite(values)
-    distance = np.where(finite, values, np.float32(rest))
+    # A limit is a distance. Count it from the edge of its band, so that the unwritten is zero.
+    side = -math.copysign(1, channel.fill)
+    depths = [(part, np.maximum(values * side + BAND, 0)) for part, values in parts]
     if scale >= 1:
-        smooth = (_filtered(distance - rest, source, box, scale, 1) + rest) * scale
-        return np.where(smooth * rest < BAND * BAND, np.clip(smooth, -BAND, BAND), channel.fill)
-    # On a coarser lattice the old band is too thin to place a vertex by. Averaging widens it:
-    # the result passes from one extreme to the other over the old band and the filter together.
-    distance = np.clip(distance, -BAND, BAND)
-    mean = _filtered(distance - rest, source, box, scale, _SMOOTHING) + rest
-    width = max(BAND * scale, _SMOOTHING * UNIT)
-    near = _filtered(finite.astype(np.float32), source, box, scale, _EXTENT) > 0
-    return np.where(near, mean * (width / BAND), channel.fill)
+        depth = written = _filtered(depths, box, scale, 1)
+        stretch = scale
+    else:
+        # The old band is too thin to place a coarser vertex by. Averaging widens it.
+        depth = _filtered(depths, box, scale, _SMOOTHING)
+        written = _filtered(depths, box, scale, _EXTENT)
+        stretch = max(scale, _SMOOTHING * UNIT / BAND)
+    return np.where(written > 0, (depth - BAND) * (side * stretch), np.float32(channel.fill))
 
 
-def _filtered(values: Floats, source: Box, box: Box, scale: float, radius: float) -> Floats:
-    """Apply a tent filter along each axis, with zeros outside `source`.
-
-    The tent reaches `radius` new voxels or one old voxel, whichever is longer.
-    """
+def _filtered(parts: list[tuple[Box, Floats]], box: Box, scale: float, radius: float) -> Floats:
+    """The sum of the parts under a tent of `radius` new voxels or one old voxel, if longer."""
     reach = max(1.0, radius / scale)
     taps = np.arange(-math.ceil(reach), math.ceil(reach) + 2)
-    for axis, new, old in zip((2, 1, 0), box.axes(), source.axes(), strict=True):
-        if new.size == 1:  # the z axis of a 2D channel
-            continue
-        at = new.reshape(-1, 1) / scale
-        total = np.maximum(0, reach - np.abs(at % 1 - taps)).sum(axis=1, keepdims=True)
-        weights = np.maximum(0, reach - np.abs(at - old.reshape(1, -1))) / total
-        values = np.moveaxis(np.tensordot(weights.astype(np.float32), values, (1, axis)), 0, axis)
-    return values
+    total = np.zeros(box.shape, np.float32)
+    for part, values in parts:
+        for axis, new, old in zip((2, 1, 0), box.axes(), part.axes(), strict=True):
+            if new.size > 1:  # else it is the z axis of a 2D channel
+                at = new.reshape(-1, 1) / scale
+                weights = np.maximum(0, reach - np.abs(at - old.reshape(1, -1)))
+                weights /= np.maximum(0, reach - np.abs(at % 1 - taps)).sum(axis=1, keepdims=True)
+                values = np.tensordot(weights.astype(np.float32), values, (1, axis))
+                values = np.moveaxis(values, 0, axis)
+        total += values
+    return total

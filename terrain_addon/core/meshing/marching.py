@@ -53,7 +53,8 @@ def _layer(shape: tuple[int, int, int, int, int]) -> _Layer:
     nx, ny = len(xs), len(ys)
     axis, j, i = np.indices((3, ny, nx)).reshape(3, -1)
     local = np.stack((xs[i], ys[j], 0 * i), axis=1).astype(np.int32)
-    length = np.choose(axis, (np.diff(xs, append=x1)[i], np.diff(ys, append=y1)[j], 1 << level))
+    widths, depths = np.diff(xs, append=x1)[i], np.diff(ys, append=y1)[j]
+    length = np.where(axis == 0, widths, np.where(axis == 1, depths, 1 << level))
     row = x1 - x0 + 3
     address = (y1 - y0 + 3) * row + (ys[j] - y0 + 1) * row + xs[i] - x0 + 1
     has_edge = (length > 0).reshape(3, -1)
@@ -134,4 +135,5 @@ def _signs(volume: Volume) -> Bools:
         rock[:-1] = (volume.values[1:] < 0)[:, 1:-1, 1:-1]
         return rock
     xs, ys = (lines - lines[0] + 1 for lines in volume.lines)
-    return (volume.values[1 :: 1 << volume.level] < 0).take(ys, axis=1).take(xs, axis=2)
+    rock = (volume.values[1 :: 1 << volume.level] < 0).take(ys, axis=1).take(xs, axis=2)
+    return rock

@@ -45,8 +45,8 @@ def transition_cells(volume: Volume, margins: Margins) -> list[Surface]:
 
     table = transition_table()
     owner, row = table.expand(cases + END_CELL * cells.at_end)
-    used, triangles = np.unique(owner[:, None] * _SLOTS + table.triangles[row], return_inverse=True)
-    triangles = triangles.reshape(-1, 3).astype(np.int32)
+    used, corners = np.unique(owner[:, None] * _SLOTS + table.triangles[row], return_inverse=True)
+    triangles = corners.reshape(-1, 3).astype(np.int32)
     cell, slot = np.divmod(used, _SLOTS)
     points, normals = np.zeros((len(used), 3), np.int32), np.zeros((len(used), 3), np.float32)
     rim = slot < FIRST_HUB
@@ -97,7 +97,7 @@ def _loop_vertices(
     first = _local(volume, margins, cells, cell, _FIRST[slot, 0], _FIRST[slot, 1])
     span = _local(volume, margins, cells, cell, _LAST[slot, 0], _LAST[slot, 1]) - first
     edges = Edges(cells.layer[cell], first, span.argmax(axis=1), span.max(axis=1))
-    points, normals = first * UNIT, np.empty((len(cell), 3), np.float32)
+    points, normals = (first * UNIT).astype(np.int32), np.empty((len(cell), 3), np.float32)
 
     # A fine edge is never longer than half a coarse one, so one level narrows both kinds.
     on_sample = _ON_SAMPLE[slot]

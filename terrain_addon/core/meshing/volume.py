@@ -67,7 +67,8 @@ class Volume:
         """Of the samples at (n, 3) voxel offsets from the origins of their layers."""
         _, row, plane = self.strides
         x, y, z = local[..., 0] - self.shape[1], local[..., 1] - self.shape[2], local[..., 2]
-        return ((layer << self.level) + z + 1) * plane + (y + 1) * row + (x + 1)
+        address: Ints = ((layer << self.level) + z + 1) * plane + (y + 1) * row + (x + 1)
+        return address
 
 
 def volumes(field: Field, specs: Sequence[ChunkSpec]) -> Iterator[Volume]:

@@ -54,7 +54,7 @@ class Layout:
         below = _difference(plan.near, old.near) | _difference(plan.pinned, old.pinned)
         for _ in range(MAX_THINNING + 1):
             restyled |= below
-            below = {child for node in below if node in self.split for child in quarters(node)}
+            below = frozenset(child for node in below & self.split for child in quarters(node))
         # Merging from fine to coarse and splitting from coarse to fine both keep the balance.
         # Merges go first, so that there are never more chunks than either plan has.
         merges = [n for n in differing if n in self.split and n not in plan.split]

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from worlds import Shaped, assert_sound, ground, look, make_model, overwrite, scramble
 
 from terrain_addon.core.field.box import Box
 from terrain_addon.core.field.field import Field
@@ -14,6 +13,7 @@ from terrain_addon.core.meshing.surface import SEAM, join
 from terrain_addon.core.model import rim_of
 from terrain_addon.core.policy.settings import Pin
 from terrain_addon.core.sculpt.stroke import sweep
+from worlds import Shaped, assert_sound, ground, look, make_model, overwrite, scramble
 
 ROUGH = Landscape(scale=150.0, height=70.0)
 
