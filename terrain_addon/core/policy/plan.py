@@ -32,7 +32,7 @@ class Plan:
     bitmap: frozenset[Node] = frozenset()
     near: frozenset[Node] = frozenset()  # split by the rings
     held: frozenset[Node] = frozenset()  # those of `near` that only hysteresis keeps
-    pinned: frozenset[Node] = frozenset()  # split by a pin
+    pinned: frozenset[Node] = frozenset()  # split by a pin, or for a shot
     edited: frozenset[Node] = frozenset()  # holding an edit, split or not
     split: frozenset[Node] = frozenset()  # by any rule
     passes: int = 0  # that the neighbour rule took
@@ -86,9 +86,12 @@ def make_plan(
     same_settings = settings == old.settings
     if held is None:
         eyes = rules.dead_zone_rule(eyes, old.eyes, settings)
-    if eyes == old.eyes and same_settings and held in (None, old.held):
-        if bitmap is old.bitmap and old is previous:
-            return old
+    same_view = eyes == old.eyes and same_settings and held in (None, old.held)
+    if same_view and bitmap is old.bitmap and old is previous:
+        return old
+    if settings.shot:
+        near, held = settings.shot.near, frozenset()
+    elif same_view:
         near, held = old.near, old.held
     else:
         if held is None:
@@ -97,6 +100,8 @@ def make_plan(
     pinned = old.pinned
     if old is not previous or not same_settings:
         pinned = rules.fine_pin_rule(lattice, settings.pins)
+        if settings.shot:
+            pinned |= settings.shot.framed
     doubtful = (near ^ old.near) | (pinned ^ old.pinned if pinned is not old.pinned else set())
     edited = old.edited
     if bitmap is not old.bitmap:

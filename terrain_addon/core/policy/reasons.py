@@ -60,6 +60,8 @@ def _direct_cause(plan: Plan, split: Node, chunk: Node) -> Reason | None:
     """The rule other than the neighbour rule that splits a node, as seen from a chunk in it."""
     if split in plan.edited and split[0] > plan.settings.edit_lod:
         return Reason("edit", "an edit" if chunk in plan.edited else "an edit beside it")
+    if plan.settings.shot and split in plan.settings.shot.framed:
+        return Reason("lens", "the render camera")
     if split in plan.pinned:
         pins = (pin for pin in plan.settings.pins if pin.lod < split[0])
         name = next(pin.name for pin in pins if rules.pin_covers(pin, split))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..errors import KarstError
-from ..lattice import Rect
+from ..lattice import Node, Rect
 
 MAX_EDIT_LOD = 3
 MAX_RING_SIZE = 64.0
@@ -19,10 +19,19 @@ class Pin:
 
 
 @dataclass(frozen=True)
+class Shot:
+    """The splits that a render camera needs, for one frame or for its whole path."""
+
+    near: frozenset[Node]  # by the rings around the camera
+    framed: frozenset[Node]  # by the lens rule
+
+
+@dataclass(frozen=True)
 class Settings:
     ring_size: float = 2.0  # radius of ring 0, in base chunks; each ring reaches twice as far
     edit_lod: int = 1  # the coarsest LOD of edited ground; 1 keeps a 4-voxel tunnel open
     pins: tuple[Pin, ...] = ()
+    shot: Shot | None = None  # with one, the plan does not depend on the eyes
 
     def __post_init__(self) -> None:
         if not 0.5 <= self.ring_size <= MAX_RING_SIZE:
