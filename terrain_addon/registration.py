@@ -23,10 +23,14 @@ MODULES = (
     "operators.update_view",
     "operators.sculpt",
     "operators.check_seams",
+    "operators.export_settings",
+    "operators.export",
+    "operators.command_line",
     # Panels show in this order.
     "ui.main_panel",
     "ui.source_panel",
     "ui.policy_panel",
+    "ui.export_panel",
 )
 
 _undo = ExitStack()

@@ -12,7 +12,7 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Array, Bools, Floats, Ints
 from .draft import BLUR, Draft
 
 BLOCK = 16  # cells along a leg of the largest triangle
@@ -26,10 +26,9 @@ def bisect_open_ground(draft: Draft, tolerance: float) -> Draft:
     vertex, height, centres, plain = _read_grid(draft, xy, shape)
 
     # A cell that is split at its centre keeps the triangles that it came with.
-    split = np.zeros(shape, bool)
-    split[1::2, 1::2] = ~plain.reshape(shape)[1::2, 1::2]
-    split = split.ravel()
-    measured = []
+    split = np.zeros(len(plain), bool)
+    split.reshape(shape)[1::2, 1::2] = ~plain.reshape(shape)[1::2, 1::2]
+    measured: list[tuple[Array, ...]] = []
     for depth, (apex, left, right) in reversed(list(enumerate(_generations(shape)))):
         middle = (left + right) // 2
         wanted = split[middle]
@@ -111,8 +110,8 @@ def _height_error(height: Floats, apex: Ints, left: Ints, right: Ints, depth: in
     base = height[apex]
     rise_left, rise_right = (height[left] - base) / steps, (height[right] - base) / steps
     ground = height[apex + along_left * to_left + along_right * to_right]
-    error: Floats = np.abs(base + along_left * rise_left + along_right * rise_right - ground)
-    return error.max(axis=0)
+    error: Floats = np.abs(base + along_left * rise_left + along_right * rise_right - ground).max(0)
+    return error
 
 
 @cache

@@ -83,7 +83,8 @@ def _priority(draft: Draft, tails: Ints, heads: Ints, neighbours: Ints, toleranc
     error = np.bincount(tails, np.repeat(draft.error, 3), count)
     _, size = np.frexp(error / np.maximum(neighbours, 1) + tolerance / 8)
     scramble = (np.arange(count, dtype=np.int64) * 2654435761) & 0xFFFFFFFF
-    return (size.astype(np.int64) << 32) + scramble
+    priority: Ints = (size.astype(np.int64) << 32) + scramble
+    return priority
 
 
 def _independent(priority: Ints, candidates: Bools, tails: Ints, heads: Ints) -> Bools:
@@ -149,4 +150,5 @@ def _would_pinch(
     going[ring[~failed & ~pinched]] = True
     lost = np.bincount(rings.vertex[going[rings.ring]], minlength=count)
     starved = (neighbours - lost < 3)[rings.vertex] & (rings.size[rings.ring] == 3)
-    return pinched | np.logical_or.reduceat(starved, rings.first)[ring]
+    pinched |= np.logical_or.reduceat(starved, rings.first)[ring]
+    return pinched

@@ -37,14 +37,16 @@ class Rings:
         """The slot `count` places further round the same ring."""
         ring = self.ring[slot]
         first = self.first[ring]
-        return first + (slot - first + count) % self.size[ring]
+        further: Array = first + (slot - first + count) % self.size[ring]
+        return further
 
     def cross(self, a: Ints, b: Ints) -> Floats:
         return self.x[a] * self.y[b] - self.y[a] * self.x[b]
 
     def squared_length(self, a: Ints, b: Ints) -> Floats:
         x, y, z = self.x[a] - self.x[b], self.y[a] - self.y[b], self.z[a] - self.z[b]
-        return x * x + y * y + z * z
+        squared: Array = x * x + y * y + z * z
+        return squared
 
 
 def starts(counts: Ints) -> Ints:

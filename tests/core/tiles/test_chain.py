@@ -15,7 +15,7 @@ from terrain_addon.core.meshing.mesher import mesh_region
 from terrain_addon.core.sculpt.stroke import sweep
 from terrain_addon.core.tiles import chain
 from terrain_addon.core.tiles.grid import tiles_in
-from tests.worlds import Shaped, scramble
+from worlds import Shaped, scramble
 
 ROUGH = Landscape(scale=150, height=50, roughness=1)
 

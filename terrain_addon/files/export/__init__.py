@@ -1,0 +1,1 @@
+"""Meshes out: tiles with LOD chains for game engines, or the chunks as they are shown."""

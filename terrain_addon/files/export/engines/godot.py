@@ -1,0 +1,67 @@
+"""Godot: GLB tiles with colliders, their import settings, a material and a scene of them all."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ....core.errors import KarstError
+from ..folder import Json
+from ..ground import Ground
+from ..stage import Geometry, Node
+from .godot_material import material_files, material_name
+from .godot_scene import MARK, new_scene, update_scene
+from .preset import Engine, Extra, lod_nodes
+
+# Godot's own LODs and its 16-bit vertices would each open the borders.
+_NEEDED = ("meshes/generate_lods=false", "meshes/force_disable_compression=true")
+_IMPORT = "\n".join(
+    ["[remap]", 'importer="scene"', "[params]", *_NEEDED, "meshes/ensure_tangents=false", ""]
+)
+
+
+def _nodes(name: str, levels: list[Geometry], collision: bool) -> list[Node]:
+    collider = [Node(f"{name}_collision-colonly", levels[0])] if collision else []
+    return lod_nodes(name, levels) + collider
+
+
+def _read_scene(directory: Path, ground: Ground) -> str:
+    path = directory / f"{ground.stem}.tscn"
+    if not path.exists():
+        return new_scene(ground.stem)
+    text = path.read_text("utf-8-sig", errors="surrogateescape")
+    if MARK not in text:
+        raise KarstError(
+            f"{path} is in the way, and Karst overwrites only what it wrote. Move that scene, or"
+            " export to another folder"
+        )
+    return text
+
+
+def _check_import_settings(path: Path) -> str | None:
+    """Godot takes these files over when it imports, so an export leaves them alone."""
+    if set(_NEEDED) <= set(path.read_text("utf-8", errors="replace").splitlines()):
+        return None
+    return (
+        "Tiles will crack in Godot until you turn Generate LODs off and Force Disable Compression"
+        " on in their import settings"
+    )
+
+
+def _extras(directory: Path, ground: Ground, manifest: Json) -> Iterator[Extra]:
+    for tile in manifest["tiles"]:
+        yield Extra(f"{tile['file']}.import", _IMPORT.encode(), advise=_check_import_settings)
+    yield from material_files(ground)
+    scene = update_scene(
+        _read_scene(directory, ground), ground.stem, manifest["tiles"], material_name(ground)
+    )
+    yield Extra(f"{ground.stem}.tscn", scene.encode(errors="surrogateescape"), merged=True)
+
+
+GODOT = Engine(
+    "Godot",
+    "GLB tiles with colliders, a triplanar material and a scene that assembles them",
+    format="GLB",
+    settings={"export_vertex_color": "ACTIVE", "export_materials": "NONE"},
+    nodes=_nodes,
+    extras=_extras,
+    check=_read_scene,
+)

@@ -1,0 +1,155 @@
+"""The Godot scene that assembles the tiles.
+
+It is the user's scene as much as ours, so an export edits it in place. It adds and removes tiles
+and sets their ranges, and leaves every other node, resource and property as it finds it.
+"""
+
+import re
+from dataclasses import dataclass
+
+from ..folder import Json
+
+MARK = "metadata/karst_terrain"
+_KINDS = ("gd_scene", "ext_resource", "sub_resource", "node", "connection", "editable")
+# Strings are matched too, since a line of a built-in script may look like a heading.
+_HEADING_OR_STRING = re.compile(
+    rf'^\[({"|".join(_KINDS)}) .*\]$|"(?:[^"\\]|\\[\s\S])*"', re.MULTILINE
+)
+
+
+@dataclass(eq=False)
+class _Section:
+    kind: str
+    heading: str
+    body: str = "\n"
+
+    def attribute(self, key: str) -> str:
+        """Its value as written, escapes and all; for a resource, its id."""
+        found = re.search(rf' {key}=(?:ExtResource\()?"((?:[^"\\]|\\.)*)"', self.heading)
+        return found[1] if found else ""
+
+    @property
+    def path(self) -> str:
+        return f"{self.attribute('parent')}/{self.attribute('name')}".removeprefix("./")
+
+    def set(self, key: str, value: str) -> None:
+        self.body, found = re.subn(rf"(?m)^{key} = .*$", f"{key} = {value}", self.body, count=1)
+        if not found:
+            self.body = f"\n{key} = {value}{self.body}"
+
+
+def new_scene(stem: str) -> str:
+    return f'[gd_scene format=3]\n\n[node name="{stem}" type="Node3D"]\n{MARK} = true\n'
+
+
+def update_scene(text: str, stem: str, tiles: list[Json], material: str) -> str:
+    """The scene with exactly these tiles."""
+    scene = _Scene(text)
+    wanted = {tile["file"] for tile in tiles}
+    for file in list(scene.resources):
+        if re.fullmatch(rf"{stem}_x\d+_y\d+\.glb", file) and file not in wanted:
+            scene.remove_tile(file)
+    material_id = scene.resource("Material", material)
+    for tile in tiles:
+        scene.place_tile(tile, material_id)
+    return str(scene)
+
+
+class _Scene:
+    def __init__(self, text: str) -> None:
+        marks = [match for match in _HEADING_OR_STRING.finditer(text) if match[1]]
+        ends = [match.start() for match in marks[1:]] + [len(text)]
+        self.sections = [
+            _Section(match[1], match[0], text[match.end() : end].rstrip("\n") + "\n")
+            for match, end in zip(marks, ends, strict=True)
+        ]
+        self.gone: set[_Section] = set()
+        self.resources = {s.attribute("path").split("/")[-1]: s for s in self._all("ext_resource")}
+        self.nodes = {s.path: s for s in self._all("node")}
+        self.editable = {s.attribute("path"): s for s in self._all("editable")}
+        # Tiles are found by their file, since the user may have moved or renamed their nodes.
+        self.instances: dict[str, list[_Section]] = {}
+        self.children: dict[str, list[_Section]] = {}
+        for node in self._all("node"):
+            self.instances.setdefault(node.attribute("instance"), []).append(node)
+            self.children.setdefault(node.attribute("parent"), []).append(node)
+
+    def __str__(self) -> str:
+        kept = (s for kind in _KINDS for s in self._all(kind) if s not in self.gone)
+        return "\n".join(section.heading + section.body for section in kept)
+
+    def _all(self, kind: str) -> list[_Section]:
+        return [section for section in self.sections if section.kind == kind]
+
+    def _add(self, kind: str, attributes: str) -> _Section:
+        self.sections.append(_Section(kind, f"[{kind} {attributes}]"))
+        return self.sections[-1]
+
+    def resource(self, kind: str, file: str) -> str:
+        """The id of a file beside the scene."""
+        if file not in self.resources:
+            attributes = f'type="{kind}" path="{file}" id="{file.replace(".", "_")}"'
+            self.resources[file] = self._add("ext_resource", attributes)
+        return self.resources[file].attribute("id")
+
+    def place_tile(self, tile: Json, material_id: str) -> None:
+        resource = self.resource("PackedScene", tile["file"])
+        nodes = self.instances.get(resource)
+        if not nodes:
+            node = self.nodes.get(tile["name"]) or self._add("node", "")
+            instance = f'instance=ExtResource("{resource}")'
+            node.heading = f'[node name="{tile["name"]}" parent="." {instance}]'
+            nodes = [node]
+        for node in nodes:
+            self._set_levels(node.path, tile, material_id)
+            # Without this the editor drops the levels' settings when it saves the scene.
+            if node.path not in self.editable:
+                self._add("editable", f'path="{node.path}"')
+
+    def _set_levels(self, path: str, tile: Json, material_id: str) -> None:
+        self._remove_levels(path, {level["node"] for level in tile["lods"]})
+        ends = [level["distance"] for level in tile["lods"][1:]] + [0.0]
+        for level, end in zip(tile["lods"], ends, strict=True):
+            node = self.nodes.get(f"{path}/{level['node']}")
+            node = node or self._add("node", f'name="{level["node"]}" parent="{path}"')
+            node.set("visibility_range_end", str(end))
+            node.set("visibility_range_begin", str(level["distance"]))
+            # Ranges are measured from a mesh's centre. With one box, exactly one level shows.
+            node.set("custom_aabb", _box(tile))
+            if "\nmaterial_override = " not in node.body and "\nsurface_material" not in node.body:
+                node.set("material_override", f'ExtResource("{material_id}")')
+
+    def _remove_levels(self, path: str, kept: set[str]) -> None:
+        for node in self.children.get(path, ()):
+            name = node.attribute("name")
+            is_override = not (node.attribute("type") or node.attribute("instance"))
+            if is_override and re.search(r"_LOD\d$", name) and name not in kept:
+                self._remove(node)
+
+    def remove_tile(self, file: str) -> None:
+        resource = self.resources.pop(file)
+        self.gone.add(resource)
+        for node in self.instances.get(resource.attribute("id"), ()):
+            self._remove_levels(node.path, set())
+            self._remove(node)
+            if node.path in self.editable:
+                self.gone.add(self.editable[node.path])
+
+    def _remove(self, node: _Section) -> None:
+        """A node that holds some of the user's stays, as an empty one."""
+        if all(child in self.gone for child in self.children.get(node.path, ())):
+            self.gone.add(node)
+        else:
+            name, parent = node.attribute("name"), node.attribute("parent")
+            node.heading = f'[node name="{name}" type="Node3D" parent="{parent}"]'
+
+
+def _box(tile: Json) -> str:
+    """The tile's bounds in its meshes' own space, with Y up."""
+    low, high = (
+        [side - origin for side, origin in zip(tile["bounds"][key], tile["location"], strict=True)]
+        for key in ("min", "max")
+    )
+    size = [b - a for a, b in zip(low, high, strict=True)]
+    numbers = (low[0], low[2], -high[1], size[0], size[2], size[1])
+    return f"AABB({', '.join(f'{number:.3f}' for number in numbers)})"

@@ -1,0 +1,89 @@
+// Written by Karst. Tools > Karst > Build __TERRAIN__ makes or updates one prefab of all the tiles.
+// What you have added to the prefab stays, as do the materials that you have given its tiles.
+using System;
+using System.IO;
+using System.Linq;
+using UnityEditor;
+using UnityEngine;
+
+public static class Karst___TERRAIN__
+{
+    [Serializable] class Level { public string node; public float distance; }
+    [Serializable] class Tile { public string name, file; public float radius; public Level[] lods; }
+    [Serializable] class Manifest { public bool collision; public Tile[] tiles; }
+
+    [MenuItem("Tools/Karst/Build __TERRAIN__")]
+    static void Build()
+    {
+        var script = AssetDatabase.FindAssets("Karst___TERRAIN__ t:MonoScript").Select(AssetDatabase.GUIDToAssetPath)
+            .First(path => path.EndsWith("/Editor/Karst___TERRAIN__.cs"));
+        var folder = script.Substring(0, script.LastIndexOf("Editor/"));
+        var manifest = JsonUtility.FromJson<Manifest>(File.ReadAllText(folder + "__TERRAIN__.manifest.json"));
+        var prefab = folder + "__TERRAIN__.prefab";
+        var exists = File.Exists(prefab);
+        var root = exists ? PrefabUtility.LoadPrefabContents(prefab) : new GameObject("__TERRAIN__");
+        // Only the tiles of this export collide, and only if it asks for collision.
+        foreach (var collider in root.GetComponentsInChildren<MeshCollider>())
+            if (collider.name.StartsWith("__TERRAIN___x")) collider.enabled = false;
+        foreach (var tile in manifest.tiles)
+            AddTile(Child(root, tile.name), tile, Import(folder + tile.file), manifest.collision);
+        PrefabUtility.SaveAsPrefabAsset(root, prefab);
+        if (exists) PrefabUtility.UnloadPrefabContents(root);
+        else UnityEngine.Object.DestroyImmediate(root);
+    }
+
+    // Compressed positions and recomputed normals would differ on the two sides of a border.
+    static MeshFilter[] Import(string path)
+    {
+        var importer = (ModelImporter)AssetImporter.GetAtPath(path);
+        if (importer.meshCompression != ModelImporterMeshCompression.Off || importer.importNormals != ModelImporterNormals.Import)
+        {
+            importer.meshCompression = ModelImporterMeshCompression.Off;
+            importer.importNormals = ModelImporterNormals.Import;
+            importer.SaveAndReimport();
+        }
+        return AssetDatabase.LoadAssetAtPath<GameObject>(path).GetComponentsInChildren<MeshFilter>();
+    }
+
+    static void AddTile(GameObject parent, Tile tile, MeshFilter[] sources, bool collision)
+    {
+        var lods = new LOD[tile.lods.Length];
+        var group = Ensure<LODGroup>(parent);
+        for (var i = 0; i < lods.Length; i++)
+        {
+            var source = sources.First(filter => filter.sharedMesh.name == tile.lods[i].node);
+            var child = Child(parent, tile.lods[i].node);
+            child.transform.SetPositionAndRotation(source.transform.position, source.transform.rotation);
+            Ensure<MeshFilter>(child).sharedMesh = source.sharedMesh;
+            var renderer = Ensure<MeshRenderer>(child);
+            if (renderer.sharedMaterial == null) renderer.sharedMaterial = source.GetComponent<Renderer>().sharedMaterial;
+            lods[i] = new LOD(0, new Renderer[] { renderer });
+            if (i > 0 || !collision) continue;
+            var collider = Ensure<MeshCollider>(child);
+            collider.sharedMesh = source.sharedMesh;
+            collider.enabled = true;
+        }
+        // The first limit keeps LOD 0 under the player at a LOD Bias of 0.3 and a 90 degree view.
+        var extent = lods[0].renderers[0].bounds.size;
+        var size = Mathf.Max(extent.x, extent.y, extent.z);
+        var height = 0.3f * size / (2.2f * tile.radius);
+        for (var i = 0; i < lods.Length - 1; i++, height *= 0.7f)
+            lods[i].screenRelativeTransitionHeight = height = Mathf.Min(height, size / (2 * tile.lods[i + 1].distance));
+        group.SetLODs(lods);
+        group.RecalculateBounds();
+    }
+
+    static GameObject Child(GameObject parent, string name)
+    {
+        var found = parent.GetComponentsInChildren<Transform>(true).FirstOrDefault(child => child.name == name);
+        if (found != null) return found.gameObject;
+        var made = new GameObject(name);
+        made.transform.SetParent(parent.transform, false);
+        return made;
+    }
+
+    static T Ensure<T>(GameObject owner) where T : Component
+    {
+        return owner.TryGetComponent(out T found) ? found : owner.AddComponent<T>();
+    }
+}

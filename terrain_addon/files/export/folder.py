@@ -1,0 +1,172 @@
+"""The export folder: what is ours in it, and changing it all at once or not at all.
+
+Files are first written to a hidden staging folder, and moved into place only when all are whole.
+A file is ours when its digest is in the manifest or in a *receipt*. A receipt is written before any
+file moves, so a crash leaves nothing unaccounted for, and it is how shards tell each other what
+they have done. The run that writes the manifest removes the receipts.
+"""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ...core.errors import KarstError
+
+Json = dict[str, Any]
+MANIFEST_VERSION = 1
+# A manifest that someone has altered must not lead us out of the folder.
+_OWN_PATH = re.compile(r"(\w+/)?\w[\w.]*", re.ASCII)
+
+
+class Folder:
+    """One terrain's files in a directory. Names are relative, with forward slashes."""
+
+    def __init__(self, directory: Path, stem: str, terrain: str, shard: tuple[int, int]) -> None:
+        self.directory = directory
+        self.manifest_name = f"{stem}.manifest.json"
+        self._terrain = terrain
+        self._receipt_pattern = f".{stem}.*.receipt"
+        run = f".{stem}.{shard[0]}-of-{shard[1]}"
+        self._receipt = directory / f"{run}.receipt"
+        self._staging = directory / f"{run}.staging"
+        self._staged: dict[str, str] = {}
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Read what earlier runs, and other shards, have left."""
+        self._receipts = sorted(self.directory.glob(self._receipt_pattern))
+        self._digests: dict[str, set[str]] = {}
+        self._tiles: dict[tuple[str, str], Json] = {}
+        # The manifest is read last: a receipt that has just gone is in it by then.
+        for path in [*self._receipts, self.directory / self.manifest_name]:
+            try:
+                self._learn(path)
+            except FileNotFoundError:
+                continue
+
+    def _learn(self, path: Path) -> None:
+        try:
+            record = json.loads(path.read_text("utf-8-sig"))
+            if record["karst_manifest"] > MANIFEST_VERSION:
+                raise KarstError(f"{path} is from a newer Karst. Export to another folder")
+            if record["terrain"] != self._terrain:
+                raise KarstError(
+                    f"{path} belongs to the terrain {record['terrain']!r}, which has the same file"
+                    " names. Rename this terrain, or export to another folder"
+                )
+            for name, digest in [*record["files"].items(), *record.get("earlier", [])]:
+                if _OWN_PATH.fullmatch(name):
+                    self._digests.setdefault(name, set()).add(digest)
+            for tile in record["tiles"]:
+                self._tiles[tile["file"], tile["stamp"]] = tile
+        except KarstError:
+            raise
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise KarstError(
+                f"{path} is damaged, or Karst did not write it. Move it away, or export to another"
+                " folder"
+            ) from error
+
+    def recorded_tile(self, name: str, stamp: str) -> Json | None:
+        """The entry of a tile that some run has built from `stamp`."""
+        return self._tiles.get((name, stamp))
+
+    def holds(self, tile: Json) -> bool:
+        """Whether the file of a recorded tile is in place and intact."""
+        path = self.directory / tile["file"]
+        return path.is_file() and _digest(path) == str(tile["sha256"])
+
+    def is_ours(self, name: str, *more_digests: str) -> bool:
+        path = self.directory / name
+        return path.is_file() and _digest(path) in {*self._digests.get(name, ()), *more_digests}
+
+    def may_write(self, name: str, *more_digests: str) -> bool:
+        return not os.path.lexists(self.directory / name) or self.is_ours(name, *more_digests)
+
+    def claim(self, name: str, *more_digests: str) -> None:
+        """Refuse if writing `name` would destroy something that we did not write."""
+        path = self.directory / name
+        if not self.may_write(name, *more_digests):
+            cause = (
+                "was changed after the last export" if name in self._digests else "is in the way"
+            )
+            raise KarstError(
+                f"{path} {cause}, and Karst overwrites only what it wrote. Move or delete that"
+                " file, or export to another folder"
+            )
+
+    def staging_path(self, name: str) -> Path:
+        """Where to write `name`. Call `stage` when it is whole."""
+        path = self._staging / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def stage(self, name: str) -> str:
+        """Take a file from its staging path, and return its digest."""
+        with (self._staging / name).open("rb+") as file:
+            os.fsync(file.fileno())  # Some file systems report a full disk only now.
+        self._staged[name] = _digest(self._staging / name)
+        return self._staged[name]
+
+    def stage_bytes(self, name: str, content: bytes) -> str:
+        self.staging_path(name).write_bytes(content)
+        return self.stage(name)
+
+    def commit(self, tiles: list[Json], shared: Iterable[str] = ()) -> None:
+        """Move the staged files into place. `shared` ones already hold the user's changes."""
+        files = {tile["file"]: tile["sha256"] for tile in tiles} | self._staged
+        shared = {*shared, self.manifest_name}
+        moving = []
+        for name, digest in self._staged.items():
+            if self._has(name, digest):  # Untouched files keep their time, so nothing reimports.
+                continue
+            if name not in shared:
+                self.claim(name, digest)
+            path = self.directory / name
+            path.parent.mkdir(exist_ok=True)
+            # Stopping half way would leave new tiles beside old ones.
+            if not os.access(path.parent, os.W_OK) or (
+                path.exists() and not os.access(path, os.W_OK)
+            ):
+                raise KarstError(f"{path} is read-only. Nothing was changed")
+            moving.append(name)
+        receipt = self.header() | {
+            "tiles": tiles,
+            "files": {name: digest for name, digest in files.items() if name not in shared},
+            "earlier": [[name, d] for name, digests in self._digests.items() for d in digests],
+        }
+        self.stage_bytes("receipt", json.dumps(receipt).encode())
+        os.replace(self._staging / "receipt", self._receipt)
+        for name in moving:
+            os.replace(self._staging / name, self.directory / name)
+        self._staged.clear()
+
+    def _has(self, name: str, digest: str) -> bool:
+        return self.holds({"file": name, "sha256": digest})
+
+    def header(self) -> Json:
+        return {"karst_manifest": MANIFEST_VERSION, "terrain": self._terrain}
+
+    def tidy(self, keep: set[str]) -> None:
+        """Once the manifest is in place, remove the receipts and what is ours but not in `keep`."""
+        for name in self._digests.keys() - keep:
+            try:
+                if self.is_ours(name):
+                    (self.directory / name).unlink()
+            except FileNotFoundError:  # Another shard is tidying too.
+                continue
+        for path in [*self._receipts, self._receipt]:
+            path.unlink(missing_ok=True)
+
+    def discard_staging(self) -> None:
+        shutil.rmtree(self._staging, ignore_errors=True)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,92 @@
+"""What an export needs to know of a terrain. It is the only part that reads the user's scene."""
+
+import dataclasses
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.errors import KarstError
+from ...core.field.field import Field
+from ...core.lattice import UNIT, Node, Rect
+from ...core.meshing.mesher import mesh_region
+from ...core.meshing.surface import Surface
+from ...core.tiles.chain import Level
+from ...scene.terrain import terrain_of
+from .names import safe_name
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str
+    color: tuple[float, float, float]  # linear
+    scale: float  # metres that one repeat of its textures covers
+
+
+@dataclass(frozen=True)
+class Ground:
+    name: str
+    field: Field
+    matrix: Floats  # (4, 4) from the root's space to the world's
+    layers: tuple[Layer, ...]
+    shown: Callable[[], dict[Node, Surface]]
+
+    @cached_property
+    def stem(self) -> str:
+        return safe_name(self.name)
+
+    @cached_property
+    def voxel(self) -> float:
+        """A voxel's width in the world, in metres."""
+        scale = np.linalg.norm(self.matrix[:3, :2], axis=0).max()
+        return self.field.lattice.voxel_size * float(scale)
+
+    @cached_property
+    def longest_voxel(self) -> float:
+        """The most metres that one voxel of error can come to, in any direction."""
+        return self.field.lattice.voxel_size * float(np.linalg.norm(self.matrix[:3, :3], 2))
+
+    def mesh(self, box: Rect) -> Level:
+        return self.level_of(mesh_region(self.field, *box))
+
+    def level_of(self, surface: Surface) -> Level:
+        points = surface.points.astype(np.float32) / UNIT
+        weights = np.zeros((len(points), 4), np.float32)
+        weights[:, 0] = 1
+        return Level(points, surface.normals, weights, surface.triangles)
+
+    def unedited(self) -> "Ground":
+        return dataclasses.replace(self, field=Field(self.field.lattice, self.field.source))
+
+    def fingerprint(self, box: Rect) -> str:
+        """Differs whenever the meshes in `box` may differ."""
+        return self._settings_digest + self.field.fingerprint(box)
+
+    @cached_property
+    def _settings_digest(self) -> str:
+        source = self.field.source
+        assert dataclasses.is_dataclass(source)
+        digest = hashlib.sha256(repr((self.field.lattice, type(source).__name__)).encode())
+        values = [getattr(source, item.name) for item in dataclasses.fields(source)]
+        for value in (*values, self.matrix, [layer.color for layer in self.layers]):
+            digest.update(repr(np.shape(value)).encode())
+            digest.update(value.data if isinstance(value, np.ndarray) else repr(value).encode())
+        return digest.hexdigest()
+
+
+def ground_of(root: bpy.types.Object) -> Ground:
+    terrain = terrain_of(root)
+    matrix = np.array(root.matrix_world, float, order="C")
+    if not (np.isfinite(matrix).all() and abs(np.linalg.det(matrix)) > 1e-18):
+        raise KarstError("The terrain is scaled to nothing")
+
+    def shown() -> dict[Node, Surface]:
+        terrain.model.settle()
+        return {node: chunk.surface for node, chunk in terrain.model.chunks.items()}
+
+    layers = (Layer("Ground", (0.25, 0.27, 0.16), 4.0),) * 4
+    return Ground(root.name, terrain.field, matrix, layers, shown)

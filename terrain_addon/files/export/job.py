@@ -1,0 +1,183 @@
+"""One export from start to end, in steps short enough to show progress and to cancel between."""
+
+import hashlib
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...core.errors import KarstError
+from ...core.tiles.chain import build_chain
+from ...core.tiles.grid import Tile
+from . import manifest
+from .engines import ENGINES
+from .folder import Folder, Json
+from .formats import FORMATS
+from .ground import Ground
+from .options import Options
+from .placing import geometry_of
+from .stage import Node, write_nodes
+from .tiling import plan_tiles
+
+# Raise this when the same terrain and options come to give different tiles.
+REVISION = 1
+
+
+@dataclass
+class Outcome:
+    total: int = 1
+    written: int = 0
+    unchanged: int = 0
+    complete: bool = False  # the manifest is in place, which a shard may leave to another
+    notes: set[str] = field(default_factory=set)
+
+    @property
+    def done(self) -> int:
+        return self.written + self.unchanged
+
+
+class Job:
+    """Making one checks the options and changes nothing. Then run `steps` out, or close it."""
+
+    def __init__(self, ground: Ground, options: Options, directory: Path) -> None:
+        self.ground, self.options, self.directory = ground, options, directory
+        self.outcome = Outcome()
+        self.tiling = plan_tiles(ground, options) if options.layout == "TILES" else None
+        self.engine_name = options.engine if self.tiling else "GENERIC"
+        self.engine = ENGINES[self.engine_name]
+        self.format = FORMATS[self.engine.format or options.format]
+
+    def steps(self) -> Generator[None, None, None]:
+        stem = self.ground.stem if self.tiling else f"{self.ground.stem}_view"
+        try:
+            self.folder = Folder(self.directory, stem, self.ground.name, self.options.shard)
+            try:
+                yield from self._export_tiles() if self.tiling else self._export_view(stem)
+            finally:
+                self.folder.discard_staging()
+        except OSError as error:
+            raise KarstError(
+                f"Could not write to {self.directory}: {error.strerror or error}"
+            ) from error
+
+    def summary(self) -> str:
+        outcome, files = self.outcome, f"{self.format.label} files"
+        text = f"{files} in {self.directory}: {outcome.written:,} written"
+        text += f", {outcome.unchanged:,} unchanged" * bool(outcome.unchanged)
+        return text + ". The last shard to finish writes the manifest" * (not outcome.complete)
+
+    def _export_view(self, name: str) -> Iterator[None]:
+        file = name + self.format.suffix
+        self.folder.claim(file)
+        yield
+        chunks = {
+            f"{self.ground.stem}_x{x}_y{y}_LOD{lod}": self.ground.level_of(surface)
+            for (lod, x, y), surface in sorted(self.ground.shown().items())
+            if len(surface.triangles)
+        }
+        geometries = [
+            geometry_of(c, self.ground, self.engine, self.format) for c in chunks.values()
+        ]
+        entry = {"name": name, "file": file} | manifest.describe_bounds(geometries, self.ground)
+        entry["chunks"] = [{"node": n, "triangles": len(c.triangles)} for n, c in chunks.items()]
+        entry |= {"stamp": "", "sha256": self._write(file, list(map(Node, chunks, geometries)))}
+        self.outcome.written += 1
+        self._finish([entry])
+
+    def _export_tiles(self) -> Iterator[None]:
+        assert self.tiling
+        index, count = self.options.shard
+        tiles = self.tiling.tiles[index - 1 :: count]
+        self.outcome.total = len(tiles)
+        self.engine.check(self.directory, self.ground)
+        for tile in tiles:
+            self.folder.claim(self._file(tile))
+            yield
+        entries = []
+        for tile in tiles:
+            entry = self.folder.recorded_tile(self._file(tile), self._stamp(tile))
+            if entry and self.folder.holds(entry):
+                self.outcome.unchanged += 1
+            else:
+                entry = yield from self._build(tile)
+                self.outcome.written += 1
+            entries.append(entry)
+            yield
+        if count == 1:
+            self._finish(entries)
+            return
+        self.folder.commit(entries)
+        self.folder.refresh()
+        if everything := self._from_all_shards(self.tiling.tiles):
+            self._finish(everything)
+
+    def _from_all_shards(self, tiles: list[Tile]) -> list[Json] | None:
+        """Every tile's entry, once each is in place. Whichever shard sees that finishes."""
+        entries = []
+        for tile in tiles:
+            entry = self.folder.recorded_tile(self._file(tile), self._stamp(tile))
+            if not entry:
+                return None
+            entries.append(entry)
+        return entries if all(map(self.folder.holds, entries)) else None
+
+    def _name(self, tile: Tile) -> str:
+        return f"{self.ground.stem}_x{tile.column:02}_y{tile.row:02}"
+
+    def _file(self, tile: Tile) -> str:
+        return self._name(tile) + self.format.suffix
+
+    def _stamp(self, tile: Tile) -> str:
+        """A digest of all that a tile's file is made from."""
+        assert self.tiling
+        options = self.tiling.tolerance, self.options.lods, self.options.collision
+        parts = REVISION, self.engine_name, options, tile.box, self.ground.fingerprint(tile.box)
+        return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
+
+    def _build(self, tile: Tile) -> Generator[None, None, Json]:
+        assert self.tiling
+        ground, name, stamp = self.ground, self._name(tile), self._stamp(tile)
+        self.folder.staging_path(self._file(tile))  # A read-only folder fails before the work.
+        levels = yield from build_chain(
+            ground.mesh, tile.box, self.tiling.tolerance, self.options.lods
+        )
+        yield
+        geometries = [geometry_of(level, ground, self.engine, self.format) for level in levels]
+        entry: Json = {
+            "name": name,
+            "file": self._file(tile),
+            "column": tile.column,
+            "row": tile.row,
+        }
+        entry |= manifest.describe_bounds(geometries, ground)
+        entry["lods"] = manifest.describe_levels(name, levels, entry["radius"], ground)
+        nodes = self.engine.nodes(name, geometries, self.options.collision)
+        return entry | {"stamp": stamp, "sha256": self._write(entry["file"], nodes)}
+
+    def _write(self, file: str, nodes: list[Node]) -> str:
+        path, location = self.folder.staging_path(file), self.ground.matrix[:3, 3].tolist()
+        write_nodes(path, nodes, location, self.format, self.engine.settings)
+        return self.folder.stage(file)
+
+    def _finish(self, entries: list[Json]) -> None:
+        """Add the engine's files and the manifest, and put everything in place."""
+        folder = self.folder
+        record = folder.header() | {"layout": self.options.layout, "engine": self.engine_name}
+        record |= manifest.describe_content(self.ground, self.engine, self.format)
+        if self.tiling:
+            record["tile_size"] = round(self.tiling.side * self.ground.voxel, 6)
+            record["collision"] = self.options.collision
+        record["tiles"] = entries
+        files = record["files"] = {entry["file"]: entry["sha256"] for entry in entries}
+        merged = []
+        for extra in self.engine.extras(self.directory, self.ground, record):
+            if extra.merged:
+                folder.stage_bytes(extra.name, extra.content)
+                merged.append(extra.name)
+            elif folder.may_write(extra.name, hashlib.sha256(extra.content).hexdigest()):
+                files[extra.name] = folder.stage_bytes(extra.name, extra.content)
+            elif note := extra.advise(self.directory / extra.name):
+                self.outcome.notes.add(note)
+        folder.stage_bytes(folder.manifest_name, manifest.encode(record))
+        folder.commit(entries, merged)
+        folder.tidy(set(files))
+        self.outcome.complete = True

@@ -1,0 +1,122 @@
+"""Put meshes in a scene of their own, just for as long as an exporter needs them."""
+
+import contextlib
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Floats, Ints
+from ...scene.mesh_data import fill_mesh, set_attribute
+from .formats import COLORS, Format
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    positions: Floats  # (n, 3) metres
+    normals: Floats  # (n, 3)
+    triangles: Ints  # (m, 3)
+    # Per vertex. Four columns make a colour attribute and two a UV map.
+    attributes: dict[str, Floats]
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    geometry: Geometry | None = None
+    parent: str | None = None  # an earlier node
+    properties: dict[str, str] = field(default_factory=dict)
+
+
+def write_nodes(
+    path: Path,
+    nodes: Sequence[Node],
+    location: Sequence[float],
+    file_format: Format,
+    settings: dict[str, Any],
+) -> None:
+    """Write one file, with its top nodes at `location`. The .blend is left as it was."""
+    with _Borrowed() as data:
+        scene = data.new("scenes", "Karst Export")
+        collection = data.new("collections", path.stem)
+        scene.collection.children.link(collection)
+        material = _ground_material(data)
+        meshes: dict[Geometry | None, Any] = {None: None}
+        objects: dict[str | None, Any] = {None: None}
+        for node in nodes:
+            if node.geometry and node.geometry not in meshes:
+                meshes[node.geometry] = data.new("meshes", node.name)
+                _fill(meshes[node.geometry], node.geometry, material)
+            item = objects[node.name] = data.new("objects", node.name, meshes[node.geometry])
+            item.parent = objects[node.parent]
+            if not node.parent:
+                item.location = location
+                item.matrix_world = item.matrix_basis
+            for key, value in node.properties.items():
+                item[key] = value
+            collection.objects.link(item)
+        try:
+            with contextlib.redirect_stdout(io.StringIO()):  # The exporters log every step.
+                file_format.write(path, scene, settings)
+        except RuntimeError as error:
+            # An operator's error carries its whole traceback, with the cause near the end.
+            lines = [line for line in str(error).splitlines() if "Error" in line]
+            raise OSError(lines[-1] if lines else str(error)) from error
+
+
+class _Borrowed(contextlib.ExitStack):
+    """Datablocks with exactly the names asked for, which are gone again on exit."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._made: list[Any] = []
+
+    def new(self, kind: str, name: str, *arguments: Any) -> Any:
+        blocks = getattr(bpy.data, kind)
+        # Someone who has imported an earlier export has these very names in the file.
+        if holder := blocks.get((name, None)):
+            holder.name = "Karst Aside"
+            self.callback(setattr, holder, "name", name)
+        self._made.append(blocks.new(name, *arguments))
+        return self._made[-1]
+
+    def __exit__(self, *details: Any) -> bool | None:
+        bpy.data.batch_remove(self._made)
+        return super().__exit__(*details)
+
+
+def _ground_material(data: _Borrowed) -> Any:
+    material = data.new("materials", "KarstGround")
+    if bpy.app.version < (5, 0):
+        material.use_nodes = True
+    tree = material.node_tree
+    shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
+    shader.inputs["Base Color"].default_value = (1, 1, 1, 1)
+    shader.inputs["Roughness"].default_value = 1
+    colors = tree.nodes.new("ShaderNodeVertexColor")
+    colors.layer_name = COLORS
+    tree.links.new(colors.outputs["Color"], shader.inputs["Base Color"])
+    material.use_backface_culling = True
+    return material
+
+
+def _fill(mesh: Any, geometry: Geometry, material: Any) -> None:
+    triangles = np.ascontiguousarray(geometry.triangles, np.int32)
+    fill_mesh(mesh, _packed(geometry.positions), _packed(geometry.normals), triangles)
+    for name, values in geometry.attributes.items():
+        if values.shape[1] == 2:
+            uv = mesh.attributes.new(name, "FLOAT2", "CORNER")
+            uv.data.foreach_set("vector", _packed(values).take(triangles, axis=0).ravel())
+            mesh.uv_layers.active_index = 0
+        else:
+            set_attribute(mesh, name, "FLOAT_COLOR", "POINT", _packed(values))
+    mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = COLORS
+    mesh.materials.append(material)
+
+
+def _packed(values: Floats) -> Floats:
+    return np.ascontiguousarray(values, np.float32)

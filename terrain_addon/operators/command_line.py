@@ -1,0 +1,128 @@
+"""`blender -c karst export world.blend ...`"""
+
+import argparse
+import signal
+import sys
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..core.errors import KarstError
+from ..files.export.engines import ENGINES
+from ..files.export.estimate import estimate
+from ..files.export.formats import FORMATS
+from ..files.export.ground import ground_of
+from ..files.export.job import Job
+from ..files.export.options import Options, parse_shard
+from ..scene.roots import active_root, roots_among
+from .export_settings import NAMES, KarstExportSettings, directory_of, options_of, saved_settings
+
+DONE, FAILED, MISUSED, STOPPED = 0, 1, 2, 130
+
+_undo = ExitStack()
+
+
+def main(words: list[str]) -> int:
+    try:
+        arguments = _parse(words)
+    except SystemExit as stop:  # argparse has printed the help, or what was wrong
+        return MISUSED if stop.code else DONE
+    try:
+        with ExitStack() as stack:
+            # A scheduler stops a job by a signal. Unwinding removes the unfinished files.
+            for number in (signal.SIGINT, signal.SIGTERM):
+                before = signal.signal(number, signal.default_int_handler)
+                stack.callback(signal.signal, number, before or signal.SIG_DFL)
+            _export(arguments)
+    except KarstError as error:
+        print(f"karst: error: {error}", file=sys.stderr)
+        return FAILED
+    except KeyboardInterrupt:
+        print("karst: stopped", file=sys.stderr)
+        return STOPPED
+    return DONE
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    def about(name: str) -> str:
+        return str(KarstExportSettings.bl_rna.properties[name].description)
+
+    parser = argparse.ArgumentParser("blender -c karst", description="Karst terrain tools.")
+    export = parser.add_subparsers(required=True, metavar="COMMAND").add_parser(
+        "export",
+        help="Export a terrain",
+        description="Export a terrain. Options that are left out come from its Export panel.",
+        epilog=f"Exit codes: {DONE} done, {FAILED} the export failed, {MISUSED} wrong arguments,"
+        f" {STOPPED} stopped by a signal.",
+    )
+    add = export.add_argument
+    add("blend", type=Path, help="The .blend file, which is not changed")
+    add("-o", "--directory", type=lambda text: str(Path(text).absolute()), help=about("directory"))
+    add("--terrain", metavar="NAME", help="The terrain's root, if the file has several")
+    for name, choices in (("layout", ("TILES", "VIEW")), ("engine", ENGINES), ("format", FORMATS)):
+        add(f"--{name}", type=str.upper, choices=list(choices), help=about(name))
+    add("--tile-size", type=float, metavar="METRES", help=about("tile_size"))
+    add("--lods", type=int, metavar="COUNT", help=about("lods"))
+    add("--error", type=float, metavar="METRES", help=about("error"))
+    for name in ("simplify", "collision"):
+        add(f"--{name}", action=argparse.BooleanOptionalAction, help=about(name))
+    add("--region", type=float, nargs=4, metavar=("X0", "Y0", "X1", "Y1"), help=about("use_region"))
+    add("--shard", default="1/1", metavar="I/N", help="Export part I of N, counted from 1")
+    add("--estimate", action="store_true", help="Print the size estimate, and write nothing")
+    arguments = parser.parse_args(words)
+    given = {name: getattr(arguments, name) for name in ("tile_size", "lods", "error", "region")}
+    try:
+        given = {name: value for name, value in given.items() if value is not None}
+        Options(shard=parse_shard(arguments.shard), **given)
+    except KarstError as error:
+        export.error(str(error))
+    if region := arguments.region:
+        vars(arguments).update(use_region=True, region_min=region[:2], region_max=region[2:])
+    return arguments
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    root = _open(arguments.blend, arguments.terrain)
+    values = argparse.Namespace(**{name: getattr(saved_settings(root), name) for name in NAMES})
+    vars(values).update({k: v for k, v in vars(arguments).items() if v is not None})
+    ground, options = ground_of(root), options_of(values, arguments.shard)
+    if arguments.estimate:
+        print(*estimate(ground, options).lines(), sep="\n")
+        return
+    if not values.directory:
+        raise KarstError("Give a folder to export to, with --directory")
+    job, shown = Job(ground, options, directory_of(values)), 0
+    with closing(job.steps()) as steps:
+        for _ in steps:
+            if job.outcome.done != shown:
+                shown = job.outcome.done
+                print(f"Tile {shown} of {job.outcome.total}", flush=True)
+    for note in job.outcome.notes:
+        print(f"karst: warning: {note}", file=sys.stderr)
+    print(job.summary())
+
+
+def _open(blend: Path, name: str | None) -> Any:
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(blend.absolute()), load_ui=False)
+    except RuntimeError as error:
+        raise KarstError(str(error).removeprefix("Error: ").strip()) from error
+    roots = {root.name: root for root in roots_among(bpy.data.objects)}
+    if name is None:
+        if len(roots) <= 1:
+            return next(iter(roots.values()), None) or active_root(bpy.context)
+        raise KarstError(f"{blend} has several terrains. Give --terrain one of: {', '.join(roots)}")
+    if name not in roots:
+        raise KarstError(f"{blend} has no terrain {name!r}. It has: {', '.join(roots) or 'none'}")
+    return roots[name]
+
+
+def register() -> None:
+    utils: Any = bpy.utils
+    _undo.callback(utils.unregister_cli_command, utils.register_cli_command("karst", main))
+
+
+def unregister() -> None:
+    _undo.close()
