@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .arrays import Floats
 from .field.field import Field
 from .lattice import UNIT, Node
+from .materials.rule import Rule
+from .materials.weights import layer_weights
 from .meshing.check import Faults, find_faults
 from .meshing.mesher import mesh_chunks
 from .meshing.spec import ChunkSpec
@@ -38,6 +41,7 @@ class Model:
         self._suspect = set(self.layout.styles)  # may have come, gone or got another spec
         self._stale: set[Node] = set()  # those of them whose field has changed
         self._changed: set[Node] = set()
+        self._weights: dict[Node, tuple[Rule, Floats]] = {}
         self.aim((), settings or Settings())
 
     @property
@@ -84,6 +88,15 @@ class Model:
         """Some chunks, or all, as one surface that is not welded."""
         return join([self.chunks[n].surface for n in (self.chunks if nodes is None else nodes)])
 
+    def weights(self, node: Node, rule: Rule) -> Floats:
+        """`layer_weights` of a chunk, kept until it is rebuilt. Never write to them."""
+        known = self._weights.get(node)
+        if not known or known[0] != rule:
+            spec, surface = self.chunks[node]
+            weights = layer_weights(self.field, surface, rule, unedited=spec.mode == "HM")
+            known = self._weights[node] = rule, weights
+        return known[1]
+
     def faults(self) -> Faults:
         whole, lattice = self.surface(), self.field.lattice
         positions = whole.positions(lattice.voxel_size)
@@ -113,6 +126,8 @@ class Model:
             del self.chunks[node]
         self.chunks.update((spec.node, Chunk(spec, surfaces[spec.node])) for spec in specs)
         self._changed.update(gone, surfaces)
+        for node in (*gone, *surfaces):
+            self._weights.pop(node, None)
         self._suspect.clear()
         self._stale.clear()
         self.rebuilt += len(specs)

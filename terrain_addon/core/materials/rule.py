@@ -1,0 +1,76 @@
+"""The automatic choice of material, by slope, height and shelter."""
+
+import math
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..arrays import Floats
+from ..field.field import Field
+
+GRASS, ROCK, SOIL, SNOW = LAYERS = range(4)
+LAYER_NAMES = ("Grass", "Rock", "Soil", "Snow")
+
+_SLOPE_BLEND = math.radians(7)  # on each side of the slope where rock begins
+_SUMMIT_BARENESS = 0.085  # added to the steepness, 1 - normal z, of the highest ground
+_LEAST_RELIEF = 150.0  # metres; lower landscapes have no bare summits
+_SNOW_BLEND, _BARE_BELT, _SHORE_BLEND = 60.0, 400.0, 1.0  # metres
+
+_reliefs: WeakKeyDictionary[Field, tuple[float, float]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Heights are in metres above the root."""
+
+    rock_slope: float = math.radians(38)
+    snow_line: float = 3000.0
+    shore_line: float = -1000.0
+
+
+def ramp(values: Floats, low: float, high: float) -> Floats:
+    """Exactly 0 at `low` and 1 at `high`, and straight between. Either may be the greater."""
+    rise: Floats = (values - np.float32(low)) * np.float32(1 / (high - low))
+    np.maximum(rise, 0, out=rise)
+    np.minimum(rise, 1, out=rise)
+    return rise
+
+
+def automatic(field: Field, rule: Rule, z: Floats, up: Floats, sky: Floats | None) -> Floats:
+    """Weights as [layer, vertex] from heights in metres and the normals' z.
+
+    `sky` is 1 in the open and 0 in a cave, where nothing grows and no snow falls.
+    """
+    gentle, steep = (
+        math.cos(min(max(rule.rock_slope + side, 0), math.pi))
+        for side in (-_SLOPE_BLEND, _SLOPE_BLEND)
+    )
+    low, high = _reliefs.get(field) or _reliefs.setdefault(field, _relief(field))
+    bare = ramp(z, (low + high) / 2, high) * np.float32(_SUMMIT_BARENESS)
+    rock = ramp(up - (bare if sky is None else bare * sky), gentle, steep)
+    fertile = ramp(z, rule.shore_line - _SHORE_BLEND, rule.shore_line + _SHORE_BLEND)
+    fertile *= ramp(z, rule.snow_line - _BARE_BELT / 2, rule.snow_line - 2 * _BARE_BELT)
+    snow = ramp(z, rule.snow_line - _SNOW_BLEND, rule.snow_line + _SNOW_BLEND)
+    snow *= ramp(up, 0.55, 0.75)
+    fertile *= 1 - rock * np.float32(0.6)  # scree lies between turf and rock
+    if sky is not None:
+        fertile *= sky
+        snow *= sky
+    weights = np.empty((len(LAYERS), len(z)), np.float32)
+    weights[SNOW] = snow
+    weights[ROCK] = rock * (1 - snow)
+    loose = (1 - rock) * (1 - snow)
+    weights[GRASS] = loose * fertile
+    weights[SOIL] = loose - weights[GRASS]
+    return weights
+
+
+def _relief(field: Field) -> tuple[float, float]:
+    """About the lowest and highest ground in metres. Edits are left out, so they stay local."""
+    size = field.lattice.voxel_size
+    steps = np.arange(-16, 17, dtype=np.float32) * np.float32(size / 16)
+    x, y = np.meshgrid(steps * field.lattice.half_x, steps * field.lattice.half_y)
+    heights = field.source.heights(x.ravel().astype(np.float32), y.ravel().astype(np.float32))
+    low, high = float(heights.min()), float(heights.max())
+    return low, max(high, low + _LEAST_RELIEF)
