@@ -19,6 +19,7 @@ MODULES = (
     "scene.settings",
     "scene.upkeep",
     "scene.follow",
+    "scene.plain",
     "operators.add_terrain",
     "operators.update_view",
     "operators.sculpt",

@@ -23,7 +23,23 @@ def on_change(group: Any, context: bpy.types.Context) -> None:
         with changing(root):
             pass
     except KarstError as error:
+        if _keeps_own_values(group):
+            _put_back(group)
         notify(f"{error}. The setting was put back")
+    else:
+        if _keeps_own_values(group):
+            accept(group)
+
+
+def _keeps_own_values(group: Any) -> bool:
+    """Whether this is a group inside the settings, such as a pin, with an `accepted` too."""
+    return hasattr(group, "accepted") and group != settings_of(group.id_data)
+
+
+def _put_back(group: Any) -> None:
+    with held():
+        for name, value in json.loads(group.accepted or "{}").items():
+            setattr(group, name, value)
 
 
 @contextmanager
@@ -37,9 +53,7 @@ def changing(root: bpy.types.Object) -> Iterator[Any]:
             yield settings
         terrain_of(root).show()
     except BaseException:
-        with held():
-            for name, value in json.loads(settings.accepted or "{}").items():
-                setattr(settings, name, value)
+        _put_back(settings)
         raise
     accept(settings)
 

@@ -1,14 +1,13 @@
 """Colours that show the policy's decisions, as material slots after the terrain's own."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import bpy
 import numpy as np
-from bpy.props import BoolProperty
+from bpy.props import BoolProperty, EnumProperty
 
 from ..core.arrays import Ints
-from ..core.meshing.surface import TRANSITION
+from ..core.debug.schemes import SCHEMES, Scheme
 from ..core.model import Chunk, Model
 from .changes import on_change
 from .materials import new_material
@@ -20,36 +19,44 @@ _MARK = "karst_debug"
 class DebugSettings:
     """Mixed into `root.karst`."""
 
-    debug_colors: BoolProperty(  # type: ignore[valid-type]
+    debug_colors: BoolProperty(
         name="Debug Colors",
-        description="Green heightmap chunks, blue marching-cubes chunks, orange transition faces",
+        description="Color the chunks by the policy's decisions, in place of the material",
         options=set(),
         update=on_change,
     )
-
-
-@dataclass(frozen=True)
-class Scheme:
-    colours: tuple[tuple[str, tuple[float, float, float]], ...]
-    pick: Callable[[Model, Chunk], Ints]  # an index into `colours` for each triangle
-
-
-def _by_mode(model: Model, chunk: Chunk) -> Ints:
-    return np.where(chunk.surface.roles & TRANSITION, 2, int(chunk.spec.mode == "MC"))
-
-
-BY_MODE = Scheme(
-    (
-        ("Heightmap", (0.1, 0.55, 0.12)),
-        ("Marching Cubes", (0.06, 0.25, 0.85)),
-        ("Transition", (1.0, 0.35, 0.02)),
-    ),
-    _by_mode,
-)
+    color_by: EnumProperty(
+        name="Color By",
+        description="What the debug colors show",
+        items=(
+            ("MODE", "Mode", "Green heightmaps, blue marching cubes, orange transition faces", 0),
+            ("LOD", "LOD", "A color for each level of detail", 1),
+            ("EDITS", "Edit Density", "How many voxels of each chunk were edited", 2),
+        ),
+        options=set(),
+        update=on_change,
+    )
+    show_parts: EnumProperty(
+        name="Show",
+        description="Which triangles of each chunk the viewport shows",
+        items=(
+            ("BOTH", "Both", "The whole surface", 0),
+            ("MAIN", "Main", "The main meshes, without the geometry that joins them", 1),
+            ("SEAMS", "Seams", "Only the transition cells and the heightmaps' border fans", 2),
+        ),
+        options=set(),
+        update=on_change,
+    )
+    debug_in_renders: BoolProperty(
+        name="In Renders",
+        description="Keep the debug colors and the hidden parts in renders and in saved meshes",
+        options=set(),
+    )
 
 
 def scheme_of(root: bpy.types.Object) -> Scheme | None:
-    return BY_MODE if settings_of(root).debug_colors else None
+    settings = settings_of(root)
+    return SCHEMES[settings.color_by] if settings.debug_colors else None
 
 
 def debug_materials(scheme: Scheme) -> list[bpy.types.Material]:
@@ -62,7 +69,7 @@ def debug_materials(scheme: Scheme) -> list[bpy.types.Material]:
 
 
 def is_debug_material(material: bpy.types.Material | None) -> bool:
-    return material is not None and _MARK in material
+    return material is not None and material.get(_MARK) is not None
 
 
 def material_indices(scheme: Scheme, model: Model, chunks: Sequence[Chunk]) -> Ints:

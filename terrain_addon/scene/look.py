@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import bpy
 
+from ..core.debug.parts import Parts, part_of
+from ..core.debug.schemes import Scheme
 from ..core.meshing.surface import join
 from ..core.model import Chunk, Model
-from .debug_colours import Scheme, debug_materials, material_indices, scheme_of
+from .debug_colours import debug_materials, material_indices, scheme_of
 from .mesh_data import checksum, fill_mesh, set_attribute
 from .roots import settings_of
 
@@ -18,12 +20,16 @@ class Look:
 
     material: int  # the `session_uid` of the terrain's material, or 0
     scheme: Scheme | None
+    parts: Parts
 
 
 def look_of(root: bpy.types.Object, *, plain: bool = False) -> Look:
-    """With `plain`, as a render shows it: without any aid to debugging."""
-    material = settings_of(root).material
-    return Look(material.session_uid if material else 0, None if plain else scheme_of(root))
+    """With `plain`, as a render shows it: without any aid to debugging, unless the user asked."""
+    settings = settings_of(root)
+    material = settings.material.session_uid if settings.material else 0
+    if plain and not settings.debug_in_renders:
+        return Look(material, None, "BOTH")
+    return Look(material, scheme_of(root), settings.show_parts)
 
 
 def slots_for(root: bpy.types.Object, look: Look) -> list[bpy.types.Material | None]:
@@ -32,6 +38,7 @@ def slots_for(root: bpy.types.Object, look: Look) -> list[bpy.types.Material | N
 
 def write_chunks(mesh: bpy.types.Mesh, model: Model, chunks: Sequence[Chunk], look: Look) -> int:
     """Fill a mesh with chunks. Returns the checksum of its geometry."""
+    chunks = [Chunk(spec, part_of(surface, look.parts)) for spec, surface in chunks]
     surface = join([chunk.surface for chunk in chunks])
     positions = surface.positions(model.field.lattice.voxel_size)
     fill_mesh(mesh, positions, surface.normals, surface.triangles)

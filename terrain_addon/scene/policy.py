@@ -1,18 +1,19 @@
 """The settings that steer the policy."""
 
 import bpy
-from bpy.props import FloatProperty, IntProperty
+from bpy.props import CollectionProperty, FloatProperty, IntProperty
 
 from ..core.lattice import Lattice
 from ..core.policy.settings import MAX_EDIT_LOD, Settings
 from .changes import on_change
+from .pins import KarstPin, pins_of
 from .roots import settings_of
 
 
 class PolicySettings:
     """Mixed into `root.karst`."""
 
-    ring_size: FloatProperty(  # type: ignore[valid-type]
+    ring_size: FloatProperty(
         name="Ring Size",
         description=(
             "How far full resolution reaches from the view, in chunks of 32 voxels. "
@@ -27,7 +28,7 @@ class PolicySettings:
         options=set(),
         update=on_change,
     )
-    edit_lod: IntProperty(  # type: ignore[valid-type]
+    edit_lod: IntProperty(
         name="Edit LOD",
         description=(
             "The coarsest LOD of edited ground. At 1, a tunnel 4 voxels wide stays open "
@@ -39,7 +40,7 @@ class PolicySettings:
         options=set(),
         update=on_change,
     )
-    time_budget: FloatProperty(  # type: ignore[valid-type]
+    time_budget: FloatProperty(
         name="Budget (ms)",
         description="Milliseconds of each update that may go to following the view",
         default=8.0,
@@ -49,8 +50,12 @@ class PolicySettings:
         precision=0,
         options=set(),
     )
+    pins: CollectionProperty(name="Pins", description="Regions held at one LOD", type=KarstPin)
+    active_pin: IntProperty(
+        name="Active Pin", description="The pin that the panel shows", min=0, options=set()
+    )
 
 
 def policy_of(root: bpy.types.Object, lattice: Lattice) -> Settings:
     settings = settings_of(root)
-    return Settings(settings.ring_size, settings.edit_lod)
+    return Settings(settings.ring_size, settings.edit_lod, pins_of(root, lattice))

@@ -3,30 +3,48 @@
 import bpy
 import numpy as np
 
+from ..core.arrays import Floats, Ints
+from ..core.debug.parts import part_of
 from ..core.meshing.check import Faults, find_faults
 from ..core.model import rim_of
 from .chunk_objects import chunk_objects, is_displaced, mesh_of
 from .mesh_data import read_normals, read_positions, read_triangles
-from .terrain import terrain_of
+from .roots import settings_of
+from .terrain import Terrain, terrain_of
+
+_Piece = tuple[Floats, Floats, Ints]  # positions, normals and triangles
+_NOTHING = np.zeros((0, 3), np.float32), np.zeros((0, 3), np.float32), np.zeros((0, 3), np.int32)
 
 
 def scene_faults(root: bpy.types.Object) -> tuple[Faults, int]:
     """The faults, placed in the root's space, and the number of triangles checked."""
-    positions, normals, triangles = [np.zeros((0, 3), np.float32)], [], []
-    first = 0
-    for obj in chunk_objects(root):
-        if obj.mode == "EDIT":
-            obj.update_from_editmode()
-        mesh = mesh_of(obj)
-        points = read_positions(mesh)
-        if is_displaced(obj):
-            matrix = np.array(obj.matrix_parent_inverse @ obj.matrix_basis, np.float32)
-            points = points @ matrix[:3, :3].T + matrix[:3, 3]
-        positions.append(points)
-        normals.append(read_normals(mesh))
-        triangles.append(read_triangles(mesh) + first)
-        first += len(points)
-    corners = np.concatenate([np.zeros((0, 3), np.int32), *triangles])
-    shading = np.concatenate([positions[0], *normals])
-    rim = rim_of(terrain_of(root).field)
-    return find_faults(np.concatenate(positions), shading, corners, rim), len(corners)
+    terrain = terrain_of(root)
+    pieces = [_hidden_part(terrain), *map(_read, chunk_objects(root))]
+    positions, normals, triangles = zip(*pieces, strict=True)
+    firsts = np.cumsum([0, *map(len, positions[:-1])]).tolist()
+    corners = np.concatenate([part + first for part, first in zip(triangles, firsts, strict=True)])
+    rim = rim_of(terrain.field)
+    faults = find_faults(np.concatenate(positions), np.concatenate(normals), corners, rim)
+    return faults, len(corners)
+
+
+def _read(obj: bpy.types.Object) -> _Piece:
+    if obj.mode == "EDIT":
+        obj.update_from_editmode()
+    mesh = mesh_of(obj)
+    points = read_positions(mesh)
+    if is_displaced(obj):
+        matrix = np.array(obj.matrix_parent_inverse @ obj.matrix_basis, np.float32)
+        points = points @ matrix[:3, :3].T + matrix[:3, 3]
+    return points, read_normals(mesh), read_triangles(mesh)
+
+
+def _hidden_part(terrain: Terrain) -> _Piece:
+    """What the Show setting leaves out of the meshes, which is no fault of theirs."""
+    if terrain.pool.look is None and settings_of(terrain.root).show_parts != "BOTH":
+        terrain.show()  # the meshes came with the file, and may or may not hold that part
+    look = terrain.pool.look
+    if look is None or look.parts == "BOTH":
+        return _NOTHING
+    hidden = part_of(terrain.model.surface(), "MAIN" if look.parts == "SEAMS" else "SEAMS")
+    return hidden.positions(terrain.field.lattice.voxel_size), hidden.normals, hidden.triangles

@@ -5,6 +5,7 @@ from bpy.props import PointerProperty, StringProperty
 
 from .debug_colours import DebugSettings
 from .materials import MaterialSettings
+from .pins import KarstPin
 from .plan_text import plan_json
 from .policy import PolicySettings
 from .source import SourceSettings
@@ -31,7 +32,10 @@ class KarstSettings(
     )
 
 
-classes = (KarstSettings,)
+classes = (
+    KarstPin,
+    KarstSettings,
+)
 
 
 def register() -> None:

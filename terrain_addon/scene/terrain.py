@@ -60,6 +60,7 @@ class Terrain:
         self.plain = False  # leave out the aids to debugging, as a render must
         self.holds: set[str] = set()  # while it has any, the plan does not follow the view
         self.last_update = 0.0  # seconds that the last change of the meshes took
+        self.last_rebuilt = 0  # chunks that were meshed in it
         self._step_cost = 0.0
         self._key: Hashable = None
         self._policy: Settings | None = None
@@ -142,7 +143,7 @@ class Terrain:
         """Bring all the meshes up to date. `audit` is as for `Pool.open`."""
         if self.static:
             return
-        start, filled = time.perf_counter(), self.pool.filled
+        start, filled, rebuilt = time.perf_counter(), self.pool.filled, self.model.rebuilt
         update = self.pool.open(self.root, plain=self.plain, audit=audit)
         if update.blocked:
             raise KarstError("One of the terrain's chunks is being edited: return to Object Mode")
@@ -156,12 +157,14 @@ class Terrain:
         update.flush()
         if self.pool.filled != filled:
             self.last_update = time.perf_counter() - start
+            self.last_rebuilt = self.model.rebuilt - rebuilt
 
     def advance(self, budget: float) -> bool:
         """Follow the plan for about `budget` seconds, by whole steps. True if more remains."""
         if self.static:
             return False
         start = now = time.perf_counter()
+        rebuilt = self.model.rebuilt
         update = self.pool.open(self.root, plain=self.plain)
         if update.blocked:
             return False
@@ -177,7 +180,8 @@ class Terrain:
             update.flush()
             before, now = now, time.perf_counter()
             self._step_cost += (now - before - self._step_cost) / 4
-            self.last_update = now - start
+            if self.model.rebuilt != rebuilt:
+                self.last_update, self.last_rebuilt = now - start, self.model.rebuilt - rebuilt
             if now - start + self._step_cost > budget:
                 return True
 

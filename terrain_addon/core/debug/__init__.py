@@ -1,0 +1,1 @@
+"""What the aids to debugging show: colours, figures, outlines, labels and viewpoints."""

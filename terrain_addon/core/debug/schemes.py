@@ -1,0 +1,96 @@
+"""The ways to colour chunks by the policy's decisions. Colours are linear RGB."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Ints
+from ..field.field import Field
+from ..lattice import CELLS, Node, square
+from ..meshing.surface import TRANSITION
+from ..model import Chunk, Model
+
+Colour = tuple[float, float, float]
+
+# One for each LOD of the largest world. They alternate light and dark, so neighbours differ.
+LOD_COLOURS: tuple[Colour, ...] = (
+    (0.8, 0.05, 0.04),
+    (0.95, 0.7, 0.05),
+    (0.05, 0.4, 0.08),
+    (0.2, 0.75, 0.85),
+    (0.06, 0.12, 0.7),
+    (0.85, 0.4, 0.8),
+    (0.3, 0.12, 0.03),
+    (0.6, 0.85, 0.35),
+    (0.18, 0.04, 0.35),
+)
+_DENSITY_STEPS = (1, 4, 16)
+
+
+@dataclass(frozen=True)
+class Scheme:
+    title: str
+    colours: tuple[tuple[str, Colour], ...]  # each name is also its material's
+    pick: Callable[[Model, Chunk], Ints]  # an index into `colours` for each triangle
+
+
+def edit_density(field: Field, node: Node) -> float:
+    """How many voxels edits have written in a node, for each column of its ground."""
+    x0, y0, x1, y1 = square(node)
+    written = 0
+    for grids in field.edits.shown():
+        # One dig writes the same voxels in several channels.
+        written += max(
+            (
+                sum(
+                    int(np.count_nonzero(brick.values != channel.fill))
+                    for brick in grid.bricks_over((x0, y0, x1 - 1, y1 - 1))
+                )
+                for channel, grid in grids.items()
+                if channel.volumetric
+            ),
+            default=0,
+        )
+    return written / (CELLS << node[0]) ** 2
+
+
+def _by_mode(model: Model, chunk: Chunk) -> Ints:
+    return np.where(chunk.surface.roles & TRANSITION, 2, int(chunk.spec.mode == "MC"))
+
+
+def _by_lod(model: Model, chunk: Chunk) -> Ints:
+    return np.full(len(chunk.surface.triangles), chunk.spec.node[0])
+
+
+def _by_edits(model: Model, chunk: Chunk) -> Ints:
+    node, step = chunk.spec.node, 0
+    if node in model.plan.edited:
+        step = 1 + bisect_right(_DENSITY_STEPS, edit_density(model.field, node))
+    return np.full(len(chunk.surface.triangles), step)
+
+
+SCHEMES = {
+    "MODE": Scheme(
+        "Mode",
+        (
+            ("Heightmap", (0.1, 0.55, 0.12)),
+            ("Marching Cubes", (0.06, 0.25, 0.85)),
+            ("Transition", (1.0, 0.35, 0.02)),
+        ),
+        _by_mode,
+    ),
+    "LOD": Scheme("LOD", tuple((f"LOD {n}", c) for n, c in enumerate(LOD_COLOURS)), _by_lod),
+    "EDITS": Scheme(
+        "Edited voxels per column",
+        (
+            ("Unedited", (0.25, 0.25, 0.27)),
+            ("Under 1", (0.95, 0.85, 0.3)),
+            ("1 to 4", (0.95, 0.4, 0.04)),
+            ("4 to 16", (0.75, 0.04, 0.04)),
+            ("16 or More", (0.3, 0.01, 0.35)),
+        ),
+        _by_edits,
+    ),
+}

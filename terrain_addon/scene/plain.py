@@ -1,0 +1,46 @@
+"""Keeping the aids to debugging out of meshes that may be used where Karst is not running."""
+
+from typing import Any
+
+import bpy
+
+from .guard import reported_once
+from .look import look_of
+from .roots import roots_among
+from .terrain import loaded_terrain, terrain_of
+
+_stripped: set[int] = set()  # roots, by `session_uid`
+
+
+def strip_aids(*_: Any) -> None:
+    for root in roots_among(bpy.data.objects):
+        loaded = loaded_terrain(root)
+        if loaded and not loaded.plain and look_of(root) != look_of(root, plain=True):
+            _stripped.add(root.session_uid)
+            _show(root, plain=True)
+
+
+def restore_aids(*_: Any) -> None:
+    for root in roots_among(bpy.data.objects):
+        if root.session_uid in _stripped:
+            _show(root, plain=False)
+    _stripped.clear()
+
+
+def _show(root: bpy.types.Object, *, plain: bool) -> None:
+    with reported_once():
+        terrain = terrain_of(root)
+        terrain.plain = plain
+        terrain.show()
+
+
+handlers = (
+    ("save_pre", strip_aids),
+    ("save_post", restore_aids),
+    ("save_post_fail", restore_aids),
+)
+
+
+def unregister() -> None:
+    strip_aids()
+    _stripped.clear()

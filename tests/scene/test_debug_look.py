@@ -1,0 +1,90 @@
+"""Debug colours and hidden parts: what the meshes show, and where they must not go."""
+
+import json
+
+import numpy as np
+import pytest
+
+
+@pytest.fixture
+def root(blender):
+    blender.ops.karst.add_terrain(source="FLAT", size=512.0)
+    return blender.context.object
+
+
+def dig(blender, location, radius=4.0):
+    blender.ops.karst.sculpt(radius=radius, stroke=[{"name": "", "location": location}])
+
+
+def faces(root):
+    """The centre of each face in the scene, and its material's name."""
+    centres, names = [], []
+    for obj in root.children:
+        polygons = obj.data.polygons
+        centre, index = np.empty(len(polygons) * 3, np.float32), np.empty(len(polygons), np.int32)
+        polygons.foreach_get("center", centre)
+        polygons.foreach_get("material_index", index)
+        centres.append(centre.reshape(-1, 3))
+        names.append(np.array([material.name for material in obj.data.materials], "U32")[index])
+    return np.concatenate(centres), np.concatenate(names)
+
+
+def colours_by_chunk(root):
+    centres, names = faces(root)
+    for chunk in json.loads(root.karst.plan):
+        low, high = np.reshape(chunk["bounds"], (2, 2))
+        yield chunk, set(names[((centres[:, :2] > low) & (centres[:, :2] < high)).all(axis=1)])
+
+
+def test_mode_colours_match_the_plan(root):
+    root.karst.debug_colors = True
+    for chunk, colours in colours_by_chunk(root):
+        body = {"MC": "Karst Marching Cubes", "HM": "Karst Heightmap"}[chunk["mode"]]
+        assert colours == ({body, "Karst Transition"} if chunk["transitions"] else {body})
+
+
+def test_lod_colours_match_the_plan(root):
+    root.karst.debug_colors, root.karst.color_by = True, "LOD"
+    for chunk, colours in colours_by_chunk(root):
+        assert colours == {f"Karst LOD {chunk['lod']}"}
+
+
+def test_edit_density_rises_with_digging(blender, root):
+    root.karst.debug_colors, root.karst.color_by = True, "EDITS"
+    seen = []
+    for radius in (2.0, 6.0, 10.0, 14.0):
+        dig(blender, (16, 16, -2), radius)
+        chunks = list(colours_by_chunk(root))
+        assert all((colours == {"Karst Unedited"}) != c["edited"] for c, colours in chunks)
+        seen += next(colours for c, colours in chunks if c["bounds"] == [0, 0, 32, 32])
+    assert seen == ["Karst Under 1", "Karst 1 to 4", "Karst 4 to 16", "Karst 16 or More"]
+
+
+def test_main_meshes_and_seams_make_the_whole(root):
+    shown = {}
+    for parts in ("MAIN", "SEAMS", "BOTH"):
+        root.karst.show_parts = parts
+        shown[parts] = {tuple(centre) for centre in faces(root)[0].tolist()}
+    assert 0 < len(shown["SEAMS"]) < len(shown["MAIN"])
+    assert shown["MAIN"] == shown["BOTH"] - shown["SEAMS"]
+
+
+@pytest.mark.parametrize("asked", [False, True])
+def test_a_saved_file_has_the_aids_only_when_asked(blender, root, tmp_path, asked):
+    def state(root):
+        centres, names = faces(root)
+        return len(centres), set(names)
+
+    plain = state(root)
+    root.karst.debug_colors, root.karst.show_parts = True, "SEAMS"
+    root.karst.debug_in_renders = asked
+    aided = state(root)
+    path = str(tmp_path / "aided.blend")
+    blender.ops.wm.save_as_mainfile(filepath=path)
+    assert state(root) == aided != plain
+
+    blender.ops.wm.open_mainfile(filepath=path)
+    assert state(blender.data.objects["Terrain"]) == (aided if asked else plain)
+    blender.ops.karst.check_seams()
+    blender.ops.karst.update_view(location=(0, 0, 0))
+    assert state(blender.data.objects["Terrain"]) == aided
