@@ -20,6 +20,7 @@ from .roots import settings_of
 from .store import new_token
 
 _GROWTH = 16
+_DRESSED = "karst_material"  # on a pooled mesh: the material that Karst last gave it
 
 
 class Pool:
@@ -75,7 +76,7 @@ class Update:
         objects = [*self._showing.values(), *self._outdated, *self._spare]
         for obj in filter(pooled.is_displaced, objects):
             pooled.put_back(obj)
-        self._adopt_material(list(self._showing.values()))
+        self._adopt_material([*self._showing.values(), *self._outdated])
 
     def flush(self) -> None:
         """Make the meshes show the model's chunks."""
@@ -83,7 +84,8 @@ class Update:
         pool.grouping.absorb()
         members = pool.grouping.members
         changed = pool.grouping.take_changed() | self._missing
-        self._adopt_material([self._showing[g] for g in changed if g in self._showing])
+        replaced = [self._showing[group] for group in changed if group in self._showing]
+        self._adopt_material(replaced + self._outdated)
         look = look_of(self._root, plain=self._plain)
         if look != pool.look:
             changed |= members.keys()
@@ -126,15 +128,14 @@ class Update:
 
     def _adopt_material(self, objects: list[bpy.types.Object]) -> None:
         """A material that the user gave to a chunk becomes the whole terrain's."""
-        look, settings = self._pool.look, settings_of(self._root)
-        if look is None or look.material != look_of(self._root).material:
-            return
         for obj in objects:
+            ours = mesh_of(obj).get(_DRESSED)
             for slot in obj.material_slots:
                 given = slot.material
-                if given and given != settings.material and not is_debug_material(given):
+                if given and given != ours and not is_debug_material(given):
                     with held():
-                        settings.material = given
+                        settings_of(self._root).material = given
+                    self._pool.look = None
                     return
 
 
@@ -154,3 +155,5 @@ def _dress(obj: bpy.types.Object, slots: list[bpy.types.Material | None]) -> Non
             materials.append(None)
         for slot, material in zip(obj.material_slots, slots, strict=True):
             slot.link, slot.material = "DATA", material
+    if mesh_of(obj).get(_DRESSED) != slots[0]:
+        mesh_of(obj)[_DRESSED] = slots[0]

@@ -29,6 +29,7 @@ def new_store() -> bpy.types.Text:
     store["revision"] = new_token()
     store["layers"] = "[]"
     store["regions"] = {}
+    store["bricks"] = 0
     return store
 
 
@@ -57,7 +58,10 @@ def put_bytes(group: Any, key: str, data: bytes) -> None:
 
 def bytes_of(array: Any) -> bytes:
     data = bytes(memoryview(array))
-    return data[4 : 4 + int.from_bytes(data[:4], "little")]
+    length = int.from_bytes(data[:4], "little")
+    if not 0 <= len(data) - 4 - length < 4:
+        raise ValueError("an array has the wrong length")
+    return data[4 : 4 + length]
 
 
 class Mirror:
@@ -89,6 +93,9 @@ class Mirror:
                 for name, region in stored.items()
                 if name not in self._regions or region["revision"] != self._regions[name][0]
             }
+            count = sum(len((fresh.get(name) or self._regions[name])[1]) for name in stored)
+            if count != store["bricks"]:
+                raise ValueError(f"{count} of {store['bricks']} blocks are there")
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise KarstError(
                 f"This terrain's stored edits are damaged ({error}). They were left as they are"
@@ -118,6 +125,7 @@ class Mirror:
         regions = store["regions"]
         for name, changed in by_region.items():
             places = self._regions.pop(name, ("", set()))[1]
+            store["bricks"] -= len(places)
             if name not in regions:
                 regions[name] = {}
             region = regions[name]
@@ -128,6 +136,7 @@ class Mirror:
                 else:
                     region.pop(_brick_name(place), None)
                     places.discard(place)
+            store["bricks"] += len(places)
             if places:
                 region["revision"] = token = new_token()
                 self._regions[name] = token, places

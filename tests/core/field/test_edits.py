@@ -97,7 +97,9 @@ def test_rolling_back_undoes_writes_mutes_and_removed_layers():
     assert (edits.bitmap, edits.infos) == before[1:]
 
 
-@pytest.mark.parametrize(("made_at", "shown_at"), [(1, 0.5), (1, 0.3), (0.5, 1), (0.25, 1), (1, 1.5)])
+@pytest.mark.parametrize(
+    ("made_at", "shown_at"), [(1, 0.5), (1, 0.3), (0.5, 1), (0.25, 1), (1, 1.5)]
+)
 @pytest.mark.parametrize("add", [False, True])
 def test_another_voxel_size_keeps_a_sphere_round_and_in_place(made_at, shown_at, add):
     field, centre = new_field(voxel_size=float(made_at)), np.array([3.3, -2.1, 40 if add else -40])
