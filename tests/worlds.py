@@ -24,7 +24,7 @@ class Shaped:
         return (self.function(x, y) + 0 * x).astype(np.float32)
 
     def height_range(self):
-        return -1.0, 1.0
+        return -3000.0, 3000.0
 
 
 def make_model(size=256, source=None, voxel_size=1.0, eye=(0, 0), **settings):
