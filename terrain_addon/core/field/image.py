@@ -69,9 +69,14 @@ class HeightImage:
         return in_blocks(self._heights, x, y)
 
     def height_range(self) -> tuple[float, float]:
-        low, high = sorted(value * self._gain + self._base for value in self._sample_range)
+        low, high = self.sample_heights()
         margin = self._detail_height + 1e-5 * max(abs(low), abs(high), abs(self._base))
         return low - margin, high + margin
+
+    def sample_heights(self) -> tuple[float, float]:
+        """The heights of the lowest and the highest sample."""
+        low, high = sorted(value * self._gain + self._base for value in self._sample_range)
+        return low, high
 
     @cached_property
     def _sample_range(self) -> tuple[float, float]:

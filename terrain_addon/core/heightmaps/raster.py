@@ -1,0 +1,48 @@
+"""What every reader takes and gives."""
+
+from dataclasses import dataclass
+
+from ..arrays import Array, Bools
+from ..errors import KarstError
+
+MAX_SIDE = 16_385  # of a square heightmap; other shapes may have as many samples
+MAX_SAMPLES = MAX_SIDE * MAX_SIDE
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What a file cannot say about itself. "AUTO" takes the reading that the data supports."""
+
+    encoding: str = "AUTO"  # or GREY, TERRARIUM, TERRAIN_RGB
+    raw_width: int = 0  # 0 for a square
+    raw_type: str = "AUTO"  # or UINT8, UINT16, INT16, FLOAT32
+    byte_order: str = "AUTO"  # or LITTLE, BIG
+    elevation_unit: str = "AUTO"  # or METRES, FEET
+    flip: bool = False  # the first row is the south
+    size_is_given: bool = False  # so a file that has lost its scale is still of use
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """A file's samples as stored, and what it says they mean."""
+
+    samples: Array  # (rows, columns) of any number type, north row first
+    white: float | None = None  # the brightest grey level; None if the samples are elevations
+    pixel: tuple[float, float] | None = None  # metres between columns, and between rows
+    nodata: float | None = None
+    masked: Bools | None = None  # samples that the file marks as missing in some other way
+    unit: float = 1.0  # an elevation is sample * unit + offset, in metres
+    offset: float = 0.0
+    turn: float = 0.0  # radians, anticlockwise from east to the direction of a row
+    notes: tuple[str, ...] = ()  # what was assumed, for the user
+
+
+def check_dimensions(columns: int, rows: int) -> None:
+    """Refuse a grid that is too small or too large, before any memory is spent on it."""
+    if columns < 2 or rows < 2:
+        raise KarstError(f"it has {columns} × {rows} samples, and a heightmap needs 2 × 2 or more")
+    if columns * rows > MAX_SAMPLES:
+        raise KarstError(
+            f"its {columns:,} × {rows:,} samples are past the limit of {MAX_SIDE:,} × "
+            f"{MAX_SIDE:,}. Crop it or scale it down"
+        )

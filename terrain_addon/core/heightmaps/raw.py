@@ -1,0 +1,135 @@
+"""Headerless grids (.raw, .r16, .r8, .r32).
+
+Such a file says nothing about itself, but ground is smooth: read with the wrong width, type or
+byte order, neighbouring samples differ far more than they need to.
+"""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import KarstError
+from .levels import from_numbers
+from .raster import MAX_SAMPLES, MAX_SIDE, Raster, ReadOptions, check_dimensions
+
+_TYPES = {"UINT8": "u1", "UINT16": "u2", "INT16": "i2", "FLOAT32": "f4"}
+_SUFFIX_TYPES = {".r8": "UINT8", ".r16": "UINT16", ".r32": "FLOAT32"}
+_PROBES = 20_000  # places at which smoothness is judged
+_LONGEST = 64  # times its width: the longest strip that a file is suspected to be
+
+
+def read_raw(path: Path, options: ReadOptions) -> Raster:
+    length = path.stat().st_size
+    if length > 4 * MAX_SAMPLES:
+        raise KarstError(f"it is past the limit of {MAX_SIDE:,} × {MAX_SIDE:,} samples")
+    if length < 4:
+        raise KarstError(f"it is cut short: it has only {length} bytes")
+    kind = options.raw_type
+    if kind == "AUTO":
+        kind = _SUFFIX_TYPES.get(path.suffix.lower()) or _guess_type(path, length)
+    dtype = np.dtype("<" + _TYPES[kind])
+    columns = options.raw_width or math.isqrt(length // dtype.itemsize)
+    rows = length // dtype.itemsize // columns
+    if rows * columns * dtype.itemsize != length or not (options.raw_width or rows == columns):
+        shape = f"rows of {columns:,}" if options.raw_width else "a square of"
+        raise KarstError(
+            f"its {length:,} bytes do not make {shape} {8 * dtype.itemsize}-bit samples. "
+            "Set Raw Width and Raw Type, unless the file is cut short"
+        )
+    check_dimensions(columns, rows)
+    values = np.fromfile(path, dtype)
+    big = options.byte_order == "BIG" or (options.byte_order == "AUTO" and _is_big_endian(values))
+    if big:
+        values.byteswap(inplace=True)
+    if options.raw_type == "AUTO" and kind == "UINT16":
+        _check_unsigned(values)
+    if not options.raw_width:
+        _check_square(values, columns)
+    notes = ("big-endian",) if big else ()
+    return from_numbers(values.reshape(rows, columns), notes)
+
+
+def _probes(count: int) -> Array:
+    """Indices below `count`, spread by the golden ratio so that they follow no row or column."""
+    if count <= _PROBES:
+        return np.arange(count)
+    return (np.arange(_PROBES) * 0.6180339887498949 % 1 * count).astype(np.intp)
+
+
+def _steps(values: Array, at: Array, lag: int) -> float:
+    """The mean difference between the samples `at` and those `lag` further on."""
+    with np.errstate(invalid="ignore"):
+        steps = np.abs(values[at + lag].astype(np.float64) - values[at])
+    steps = steps[steps < 1e30]  # without no-data values
+    return float(steps.mean()) if len(steps) else 0.0
+
+
+def _roughness(values: Array, lag: int) -> float:
+    return _steps(values, _probes(len(values) - lag), lag)
+
+
+def _are_plain_floats(values: Array) -> bool:
+    """Whether nearly all are numbers that a heightmap would hold, as few random bytes are."""
+    with np.errstate(invalid="ignore"):
+        size = np.abs(values[_probes(len(values))])
+        size = size[(size != 0) & (size < 1e38)]
+    return len(size) > 0 and bool(np.mean((size > 1e-9) & (size < 1e6)) > 0.99)
+
+
+def _guess_type(path: Path, length: int) -> str:
+    """By the period of the bytes: each resembles the same byte of the next sample most."""
+    data = np.memmap(path, np.uint8, "r")
+    if length < 16:
+        return "UINT16"
+    one, two, four = (_roughness(data, lag) for lag in (1, 2, 4))
+    if length % 4 == 0 and four < 0.8 * two:
+        if any(_are_plain_floats(data.view(order)) for order in ("<f4", ">f4")):
+            return "FLOAT32"
+    if math.isqrt(length) ** 2 == length:
+        return "UINT16" if two < 0.9 * one else "UINT8"
+    is_square = 2 * math.isqrt(length // 2) ** 2 == length
+    return "UINT8" if not is_square and (length % 2 or one < 0.8 * two) else "UINT16"
+
+
+def _is_big_endian(values: Array) -> bool:
+    at = _probes(len(values) - 1)
+    little = np.concatenate([values[at], values[at + 1]])
+    big = little.byteswap()
+    if values.dtype.kind == "f":
+        return _are_plain_floats(big) and not _are_plain_floats(little)
+    # Against the spread, or a file that uses only its high bytes would seem smoother swapped.
+    as_little, as_big = (
+        _roughness(pairs, len(at)) / (pairs.std() or 1.0) for pairs in (little, big)
+    )
+    if 0.5 * as_little < as_big < 0.9 * as_little:
+        raise KarstError("its byte order cannot be told from its samples. Set Byte Order")
+    return bool(as_big < 0.5 * as_little)
+
+
+def _check_unsigned(values: Array) -> None:
+    """Ground that dips below zero, read as unsigned, leaps to the top of the range."""
+    levels = np.unique(values[_probes(len(values))])
+    low, high = np.sum(levels < 9000), np.sum(levels > 65536 - 11000)
+    if low > 8 and high > 1 and low + high + (32768 in levels) == len(levels):
+        raise KarstError("its samples seem to be signed. Set Raw Type to say whether they are")
+
+
+def _check_square(values: Array, side: int) -> None:
+    """512 × 128 samples are as many as 256 × 256: see whether another width fits better."""
+    reach = math.isqrt(_LONGEST)
+    widths = [w for w in range(max(2, side // reach), side * reach + 1) if len(values) % w == 0]
+    roughness = {w: _roughness(values, w) for w in widths if 4 * w <= len(values)}
+    along, square = _roughness(values, 1), _roughness(values, side)
+    for width in sorted(roughness, key=roughness.__getitem__):
+        if roughness[width] >= 0.8 * square:
+            return
+        # A narrower width is smoother in any map that is level along its rows. It is the true
+        # one only if the ground also jumps where those rows would end.
+        ends = np.arange(width, len(values), width)
+        if width > side or _steps(values, ends[ends % side > 0] - 1, 1) > 3 * along:
+            raise KarstError(
+                f"it has as many samples as a square of {side:,}, but its rows seem to be "
+                f"{width:,} long. Set Raw Width, unless the file is cut short"
+            )

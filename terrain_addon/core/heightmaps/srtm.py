@@ -1,0 +1,36 @@
+"""SRTM tiles (.hgt): one degree of big-endian int16 metres, placed by the file's name."""
+
+import math
+import re
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import KarstError
+from .raster import Raster, ReadOptions, check_dimensions
+from .scale import from_degrees
+
+_NARROW = (3601, 1801)  # one-second tiles far from the equator leave out every other column
+
+
+def read_srtm(path: Path, options: ReadOptions) -> Raster:
+    length = path.stat().st_size
+    side = math.isqrt(length // 2)
+    rows, columns = _NARROW if length == 2 * math.prod(_NARROW) else (side, side)
+    if length != 2 * rows * columns:
+        raise KarstError(
+            f"it is cut short, or no SRTM tile: {length:,} bytes are not a square of 16-bit "
+            "samples, such as 1,201 or 3,601 a side"
+        )
+    check_dimensions(columns, rows)
+    pixel = None
+    if place := re.search(r"([NS])(\d\d)_?[EW]\d\d\d", path.name.upper()):
+        south = int(place[2]) * (1 if place[1] == "N" else -1)
+        pixel = from_degrees((1 / (columns - 1), 1 / (rows - 1)), south + 0.5)
+    elif not options.size_is_given:
+        raise KarstError(
+            "an SRTM tile's width depends on the latitude in its name. Give it back a name like "
+            "N44E033.hgt, or set Size"
+        )
+    samples = np.fromfile(path, ">i2").astype(np.int16).reshape(rows, columns)
+    return Raster(samples, pixel=pixel, nodata=-32768)

@@ -1,0 +1,92 @@
+"""Finding the samples that a survey missed, and stretching ground across them."""
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from .pyramid import doubled, halved
+from .raster import Raster
+
+_CUSTOMARY = (-9999, -32767, -32768, -99999, -999999, -(2**31), -(2**31) + 1, 32767, 65535)
+_ABSURD = 1e9  # no-data values near the largest float come in many spellings
+_BAND = 6  # samples from known ground within which a fill is relaxed, at each resolution
+_STRIP = 1 << 18  # samples relaxed at a time, which bounds the memory
+
+
+def find_voids(raster: Raster) -> Bools:
+    """Declared no-data, NaN, infinities, and customary no-data values that nobody declared."""
+    samples = raster.samples
+    void = np.zeros(samples.shape, bool) if raster.masked is None else raster.masked.copy()
+    with np.errstate(invalid="ignore", over="ignore"):
+        if samples.dtype.kind == "f":
+            void |= ~(np.abs(samples) < np.float32(_ABSURD))
+        if raster.nodata is not None:
+            is_float = samples.dtype.kind == "f"
+            void |= samples == (samples.dtype.type(raster.nodata) if is_float else raster.nodata)
+    if raster.white is None or samples.dtype.kind == "f":
+        known = samples[~void]
+        for extreme in (known.min(), known.max()) if known.size else ():
+            if extreme in _CUSTOMARY and (rest := known[known != extreme]).size:
+                low, high = float(rest.min()), float(rest.max())
+                if max(low - extreme, extreme - high) > (high - low) / 2:
+                    void |= samples == extreme
+    return void
+
+
+def filled(heights: Floats, void: Bools, sweeps: int = 40) -> Floats:
+    """Float32 `heights` with a taut membrane over the voids. At least one sample must be known.
+
+    Each filled sample is a mean of known ones, so there can be no pit or spike. The membrane is
+    found at half the resolution first, which leaves only the edges of a void to relax.
+    """
+    if not void.any():
+        return heights
+    heights = np.ascontiguousarray(np.where(void, np.float32(0), heights))
+    if max(void.shape) <= 2:
+        return np.where(void, heights[~void].mean(), heights)
+    weight = _gathered((~void).astype(np.float32))
+    coarse = _gathered(heights) / np.maximum(weight, np.float32(1e-6))
+    coarse = filled(coarse, weight == 0, min(2 * sweeps, 80))
+    np.copyto(heights, doubled(coarse, void.shape), where=void)
+    free = void & widened(~void)
+    rows = max(_STRIP // void.shape[1], 8 * _BAND)
+    for start in range(0, len(void), rows):
+        first = max(start - _BAND, 0)  # strips overlap, or their edges would show
+        _relax(heights, free[first : start + rows + _BAND], first, sweeps)
+    return heights
+
+
+def _gathered(grid: Floats) -> Floats:
+    """`halved`, with the rim blurred too, so that every sample counts towards a coarse one."""
+    rows, columns = grid.shape
+    return halved(np.pad(grid, ((2, 3 - rows % 2), (2, 3 - columns % 2))))[1:-1, 1:-1]
+
+
+def widened(mask: Bools) -> Bools:
+    """`mask`, grown in place by a few samples."""
+    for _ in range(_BAND):
+        for view in (mask, mask.T):
+            view[1:] |= view[:-1]
+            view[:-1] |= view[1:]
+    return mask
+
+
+def _relax(heights: Floats, free: Bools, first_row: int, sweeps: int) -> None:
+    """Move the free samples to the mean of their neighbours, as the two colours of a chessboard."""
+    rows, columns = heights.shape
+    flat, colours = heights.reshape(-1), []
+    row, column = np.nonzero(free)
+    row += first_row
+    for colour in (0, 1):
+        chosen = (row + column) % 2 == colour
+        r, c = row[chosen], column[chosen]
+        at = r * columns + c
+        around = (
+            at - (c > 0),
+            at + (c < columns - 1),
+            at - columns * (r > 0),
+            at + columns * (r < rows - 1),
+        )
+        colours.append((at, around))
+    for _ in range(sweeps):
+        for at, (west, east, north, south) in colours:
+            flat[at] = (flat[west] + flat[east] + flat[north] + flat[south]) * 0.25
