@@ -25,6 +25,8 @@ def read_ascii_grid(path: Path, options: ReadOptions) -> Raster:
         check_dimensions(columns, rows)
         if path.stat().st_size < 2 * columns * rows:
             raise KarstError(f"it is cut short: too small for its {columns:,} × {rows:,} values")
+        if len(first_values.split()) == rows != columns and columns % rows:
+            raise KarstError(f"its first row has {rows:,} values: ncols and nrows seem swapped")
         samples = _read_values(_blocks(first_values, text), rows, columns)
     across, along = (header.get(key, header.get("cellsize", math.nan)) for key in ("dx", "dy"))
     if not (0 < across < math.inf and 0 < along < math.inf):
@@ -48,7 +50,7 @@ def _read_header(text: TextIO) -> tuple[dict[str, float], str]:
         if words[0] not in _KEYS:
             break
         value = _number(words[1]) if len(words) == 2 else None
-        if value is None or header.get(words[0], value) not in (value,):
+        if value is None or words[0] in header:
             raise KarstError(f"its header needs one number for {words[0]}: {line.strip()[:60]!r}")
         header[words[0]] = value
     if line and _number(line.split()[0]) is None:

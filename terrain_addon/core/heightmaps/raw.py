@@ -84,9 +84,9 @@ def _guess_type(path: Path, length: int) -> str:
     if length < 16:
         return "UINT16"
     one, two, four = (_roughness(data, lag) for lag in (1, 2, 4))
-    if length % 4 == 0 and four < 0.8 * two:
-        if any(_are_plain_floats(data.view(order)) for order in ("<f4", ">f4")):
-            return "FLOAT32"
+    has_four_bytes = length % 4 == 0 and four < 0.8 * two
+    if has_four_bytes and any(_are_plain_floats(data.view(order)) for order in ("<f4", ">f4")):
+        return "FLOAT32"
     if math.isqrt(length) ** 2 == length:
         return "UINT16" if two < 0.9 * one else "UINT8"
     is_square = 2 * math.isqrt(length // 2) ** 2 == length

@@ -15,7 +15,7 @@ _SLACK = 1e-3  # of a step: a sample this near to a triangle is on it
 
 
 def top_surface(points: Floats, triangles: Ints) -> Raster:
-    """Heights seen from above over the bounding box of (n, 3) points; NaN where there is no face."""
+    """Heights seen from above over the bounding box of (n, 3) points; NaN off the faces."""
     if not len(triangles):
         raise KarstError("it has no faces")
     if not np.isfinite(points).all():

@@ -1,0 +1,227 @@
+"""Every format, written by the tests, read back exactly and with north up."""
+
+import numpy as np
+import pytest
+
+from terrain_addon.core.errors import KarstError
+from terrain_addon.core.heightmaps.raster import ReadOptions
+from terrain_addon.files.heightmap import read_heightmap
+from heightmap_files import (
+    ascii_grid,
+    hills,
+    levels,
+    packed,
+    ramp_and_l,
+    relabel_tiff,
+    write_exr,
+    write_png,
+    write_raw,
+    write_tiff,
+)
+
+NODATA, METADATA = 42113, 42112
+
+
+def read(path, **options):
+    return read_heightmap(path, ReadOptions(**options))
+
+
+def at_samples(image):
+    """The ground under each sample, north row first."""
+    rows, columns = image.samples.shape
+    x, y = np.meshgrid(np.linspace(-0.5, 0.5, columns), np.linspace(0.5, -0.5, rows))
+    return image.heights(x.ravel() * image.size_x, y.ravel() * image.size_y).reshape(rows, columns)
+
+
+def stacked(ground, dtype, alpha=False):
+    return levels(np.dstack([ground] * 3 + [np.full_like(ground, 0.5)] * alpha), dtype)
+
+
+def write_text(path, text):
+    path.write_text(text)
+    return path
+
+
+PICTURES = {
+    "grey16.PNG": lambda path, g: write_png(path, levels(g)),
+    "grey8.png": lambda path, g: write_png(path, levels(g, "u1")),
+    "rgb8.png": lambda path, g: write_png(path, stacked(g, "u1")),
+    "rgba8.png": lambda path, g: write_png(path, stacked(g, "u1", alpha=True)),
+    "rgba16.png": lambda path, g: write_png(path, stacked(g, "u2", alpha=True)),
+    "grey_alpha16.png": lambda path, g: write_png(path, stacked(g, "u2", alpha=True)[..., 2:]),
+    "red_only.png": lambda path, g: write_png(path, levels(np.dstack([g, 0 * g, 0 * g]))),
+    "png_named.tif": lambda path, g: write_png(path, levels(g)),
+    "plain.TIFF": lambda path, g: write_tiff(path, levels(g)),
+    "big_endian.tif": lambda path, g: write_tiff(path, levels(g), byteorder=">"),
+    "lzw.tif": lambda path, g: write_tiff(path, levels(g), compression="lzw"),
+    "rgb8.tif": lambda path, g: write_tiff(path, stacked(g, "u1"), compression="lzw"),
+    "inverted.tif": lambda path, g: write_tiff(path, ~levels(g), photometric="miniswhite"),
+    "float.tif": lambda path, g: write_tiff(path, g, tile=(16, 16), compression="zlib"),
+    "grey.EXR": lambda path, g: write_exr(path, g),
+    "rgb.exr": lambda path, g: write_exr(path, g, "RGB"),
+    "red.exr": lambda path, g: write_exr(path, g, "R"),
+    "little.R16": lambda path, g: write_raw(path, levels(g)),
+    "little.raw": lambda path, g: write_raw(path, levels(g)),
+    "big.RAW": lambda path, g: write_raw(path, levels(g).astype(">u2")),
+    "bytes8.raw": lambda path, g: write_raw(path, levels(g, "u1")),
+    "float.raw": lambda path, g: write_raw(path, g.astype("<f4")),
+    "float.r32": lambda path, g: write_raw(path, g.astype(">f4")),
+}
+SURVEYS = {
+    "int16.tif": lambda path, m: write_tiff(path, m.astype("i2"), (10, 10), compression="lzw"),
+    "int32.tif": lambda path, m: write_tiff(path, m.astype("i4"), (10, 10), compression="lzw"),
+    "float.tif": lambda path, m: write_tiff(path, m.astype("f4"), (10, 10), compression="lzw"),
+    "big.tif": lambda path, m: write_tiff(path, m, (10, 10), bigtiff=True, compression="zlib"),
+    "metres.exr": lambda path, m: write_exr(path, m),
+    "terrarium.png": lambda path, m: write_png(path, packed(m, 1 / 256, -32768)),
+    "terrain_rgb.png": lambda path, m: write_png(path, packed(m, 0.1, -10000)),
+    "s12w077.HGT": lambda path, m: write_raw(path, m.astype(">i2")),
+    "grid.ASC": lambda path, m: write_text(path, ascii_grid(m)),
+}
+
+
+@pytest.mark.parametrize("shape", [ramp_and_l, hills])
+@pytest.mark.parametrize("name", PICTURES)
+def test_grey_levels_span_the_height_range_with_north_up(tmp_path, name, shape):
+    ground = shape(64, 64)
+    image = read(PICTURES[name](tmp_path / name, ground)).placed(630.0, -100.0, 900.0)
+    level = 1000 / (255 if "8" in name else 65535)
+    assert np.abs(at_samples(image) - (ground * 1000 - 100)).max() < level
+
+
+@pytest.mark.parametrize("shape", [ramp_and_l, hills])
+@pytest.mark.parametrize("name", SURVEYS)
+def test_elevations_are_the_files_own_below_sea_level_too(tmp_path, name, shape):
+    metres = np.rint(shape(64, 64) * 2400 - 400)
+    image = read(SURVEYS[name](tmp_path / name, metres)).placed()
+    assert np.abs(at_samples(image) - metres).max() < 0.01
+
+
+@pytest.mark.parametrize(
+    ("georeference", "pixel", "unit"),
+    [
+        ({"pixel": (30, 45)}, (30, 45), 1),
+        ({"pixel": (2, 2), "keys": {}}, (2, 2), 1),
+        ({"pixel": (0.001, 0.001), "corner": (10, 60.024), "keys": {1024: 2}}, (55.8, 111.41), 1),
+        ({"pixel": (10, 10), "keys": {1024: 1, 3076: 9002}}, (3.048, 3.048), 0.3048),
+        ({"pixel": (10, 10), "keys": {1024: 1, 3076: 9002, 4099: 9001}}, (3.048, 3.048), 1),
+        ({"pixel": (10, 10), "keys": {1024: 1, 4096: 6360}}, (10, 10), 0.3048),
+        ({"pixel": (10, 10), "corner": (0, 8_400_000), "keys": {1024: 1, 3072: 3857}}, (5, 5), 1),
+        (
+            {"pixel": (1, 1), "tags": [(METADATA, "s", 0, '<Item role="scale">0.1</Item>')]},
+            (1, 1),
+            0.1,
+        ),
+    ],
+)
+def test_geotiff_scale(tmp_path, georeference, pixel, unit):
+    path = write_tiff(tmp_path / "a.tif", np.rint(hills() * 1000).astype("u2"), **georeference)
+    image = read(path).placed()
+    assert (image.size_x, image.size_y) == pytest.approx((63 * pixel[0], 47 * pixel[1]), rel=1e-3)
+    assert image.sample_heights() == pytest.approx((0, 1000 * unit), rel=1e-4)
+
+
+@pytest.mark.parametrize(("east", "north"), [(1, -1), (1, 1), (-1, -1), (-1, 1)])
+def test_a_mirrored_geotiff_comes_in_with_north_up(tmp_path, east, north):
+    metres = ramp_and_l() * 500
+    matrix = (5 * east, 0, 0, 5e5, 0, 5 * north, 0, 4e6, 0, 0, 0, 0, 0, 0, 0, 1)
+    path = write_tiff(tmp_path / "a.tif", metres[::-north, ::east], tags=[(34264, "d", 16, matrix)])
+    heightmap = read(path)
+    assert heightmap.turn == 0
+    assert at_samples(heightmap.placed()) == pytest.approx(metres, abs=0.01)
+
+
+@pytest.mark.parametrize("compression", [None, "lzw"])
+@pytest.mark.parametrize(
+    ("dtype", "nodata", "declared"),
+    [
+        ("i2", -32768, "-32768"),
+        ("i2", -32768, None),
+        ("u2", 65535, "65535"),
+        ("i2", 0, "0"),
+        ("i4", -2147483647, "-2147483647"),
+        ("f4", np.nan, "nan"),
+        ("f4", np.inf, None),
+        ("f4", -9999, None),
+        ("f4", -88.8, "-88.8"),
+        ("f4", -3.4028235e38, "-3.4028234663852886e+38"),
+    ],
+)
+def test_no_data_is_filled(tmp_path, dtype, nodata, declared, compression):
+    slope = 1000 + 3 * np.indices((30, 40)).sum(axis=0)
+    samples = slope.astype(dtype)
+    samples[10:20, 12:25] = nodata
+    tags = [(NODATA, "s", 0, declared)] if declared else []
+    path = write_tiff(tmp_path / "a.tif", samples, (5, 5), tags=tags, compression=compression)
+    heightmap = read(path)
+    assert heightmap.voids == 130 and "130 voids filled" in heightmap.summary(heightmap.placed())
+    assert at_samples(heightmap.placed()) == pytest.approx(slope, abs=0.2)
+
+
+def test_transparent_pixels_are_voids_unless_there_is_ground_under_them(tmp_path):
+    pixels = stacked(hills(), "u2", alpha=True)
+    pixels[:5, :, 3] = 0
+    assert read(write_png(tmp_path / "a.png", pixels)).voids == 0
+    pixels[:5] = 0
+    assert read(write_png(tmp_path / "a.png", pixels)).voids == 5 * 64
+
+
+def test_a_tile_takes_its_size_from_its_name_and_an_image_from_its_world_file(tmp_path):
+    tile = write_png(tmp_path / "11-385-803.png", packed(hills(64, 64) * 900, 1 / 256, -32768))
+    assert read(tile).pixel[0] * 64 == pytest.approx(15_810, rel=0.002)
+    (tmp_path / "site.pgw").write_text("2.5\n0\n0\n-4\n500000\n4000000\n")
+    assert read(write_png(tmp_path / "site.png", levels(hills()))).pixel == (2.5, 4)
+
+
+def test_settings_override_what_a_file_cannot_say(tmp_path):
+    path = write_tiff(tmp_path / "a.tif", ramp_and_l() * 1000, (5, 5))
+    image = read(path, elevation_unit="FEET", flip=True).placed()
+    assert at_samples(image) == pytest.approx(ramp_and_l()[::-1] * 304.8, abs=0.01)
+    assert read(path).placed(height_min=50.0).sample_heights() == (50, 1050)
+    assert read(path).placed(100.0, 5.0, 6.0).sample_heights() == pytest.approx((5, 6))
+
+
+@pytest.mark.parametrize("blue", [0.2, 1.0])
+def test_a_colour_picture_names_the_encoding_setting(tmp_path, blue):
+    ground = hills()
+    colours = np.dstack([0.4 + 0.2 * ground, 0.4 + 0.2 * ground[::-1], np.full_like(ground, blue)])
+    path = write_png(tmp_path / "normal_map.png", levels(colours, "u1"))
+    with pytest.raises(KarstError, match="Set Encoding"):
+        read(path)
+    assert read(path, encoding="GREY").elevations is None
+    assert read(path, encoding="TERRARIUM").elevations[1] > 6000
+
+
+@pytest.mark.parametrize("name", PICTURES | SURVEYS)
+@pytest.mark.parametrize("share", [0, 0.01, 0.25, 0.5, 0.97])
+def test_a_truncated_file_is_refused(tmp_path, name, share):
+    ground = hills(61, 61) * (1 if name in PICTURES else 900)
+    path = (SURVEYS | PICTURES)[name](tmp_path / name, ground)
+    data = path.read_bytes()
+    path.write_bytes(data[: int(len(data) * share)])
+    with pytest.raises(KarstError, match=f"Cannot import {name}: .*(cut short|empty|damaged)"):
+        read(path)
+
+
+@pytest.mark.parametrize("compression", ["zlib", "lzw"])
+def test_a_tiff_with_a_blank_stretch_is_refused(tmp_path, compression):
+    path = write_tiff(tmp_path / "a.tif", levels(hills()), compression=compression)
+    path.write_bytes(path.read_bytes()[:-2000] + bytes(2000))
+    with pytest.raises(KarstError, match="damaged"):
+        read(path)
+
+
+def test_other_refusals_name_their_cause(tmp_path):
+    zstd = relabel_tiff(write_tiff(tmp_path / "a.tif", hills()), Compression=50000)
+    for path, cause in [
+        (zstd, "ZSTD compression is not supported"),
+        (tmp_path / "missing.png", "no such file"),
+        (write_text(tmp_path / "page.png", "<html>Not found</html>"), "not really a PNG"),
+        (write_text(tmp_path / "notes.txt", "1 2 3"), "format is not supported"),
+        (write_png(tmp_path / "line.png", levels(hills()[:1])), "2 × 2 or more"),
+        (write_png(tmp_path / "b.png", levels(hills()), (60000, 60000)), "past the limit"),
+        (write_exr(tmp_path / "void.exr", hills() * np.nan), "no data"),
+        (write_raw(tmp_path / "renamed.hgt", levels(hills(9, 9))), "set Size"),
+    ]:
+        with pytest.raises(KarstError, match=cause):
+            read(path)
