@@ -6,7 +6,9 @@ import bpy
 from bpy.props import EnumProperty, FloatProperty, IntProperty
 
 from ..scene.create import new_terrain
-from ..scene.source import SEED, SIZE, SOURCES, VOXEL_SIZE
+from ..scene.framing import frame_terrain
+from ..scene.roots import active_root
+from ..scene.source import PRESET, SEED, SIZE, SOURCES, VOXEL_SIZE
 from .base import KarstOperator
 
 
@@ -17,16 +19,23 @@ class KARST_OT_add_terrain(KarstOperator):
     bl_label = "Add Terrain"
     bl_options = {"REGISTER", "UNDO"}
 
-    source: EnumProperty(  # type: ignore[valid-type]
+    source: EnumProperty(
         name="Source", description="Where the ground's heights come from", items=SOURCES[:2]
     )
-    size: FloatProperty(**SIZE)  # type: ignore[valid-type]
-    voxel_size: FloatProperty(**VOXEL_SIZE)  # type: ignore[valid-type]
-    seed: IntProperty(**SEED)  # type: ignore[valid-type]
+    size: FloatProperty(**SIZE)
+    voxel_size: FloatProperty(**VOXEL_SIZE)
+    seed: IntProperty(**SEED)
+    preset: EnumProperty(**PRESET)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
+        result = self.execute(context)
+        if "FINISHED" in result:  # or the eye would often be under the new ground
+            frame_terrain(context, active_root(context))
+        return result
 
     def run(self, context: bpy.types.Context) -> None:
         with new_terrain(context) as settings:
-            for name in ("source", "size", "voxel_size", "seed"):
+            for name in ("source", "size", "voxel_size", "seed", "preset"):
                 setattr(settings, name, getattr(self, name))
 
 

@@ -3,16 +3,19 @@
 from collections.abc import Hashable
 from typing import Any
 
-from bpy.props import EnumProperty, FloatProperty, IntProperty
+import bpy
+from bpy.props import EnumProperty, FloatProperty, IntProperty, PointerProperty
 
-from ..core.field.landscape import Landscape
+from ..core.field.landscape import PRESETS, Landscape
 from ..core.field.source import Flat, HeightSource
 from ..core.lattice import Lattice
 from .changes import on_change
+from .heightmap_store import stored_image
 
 SOURCES = [
     ("NOISE", "Noise", "A landscape made from a seed", 0),
     ("FLAT", "Flat", "Level ground at the height of the root", 1),
+    ("HEIGHTMAP", "Heightmap", "Ground from a file or a mesh, kept in the .blend", 2),
 ]
 
 SIZE: dict[str, Any] = {
@@ -20,7 +23,7 @@ SIZE: dict[str, Any] = {
     "description": "The terrain's extent from west to east",
     "default": 4096.0,
     "soft_min": 16.0,
-    "soft_max": 65536.0,
+    "soft_max": 1e6,
     "step": 1600,
     "subtype": "DISTANCE",
 }
@@ -33,29 +36,108 @@ VOXEL_SIZE: dict[str, Any] = {
     "subtype": "DISTANCE",
 }
 SEED: dict[str, Any] = {"name": "Seed", "description": "Each seed gives another landscape"}
+PRESET: dict[str, Any] = {
+    "name": "Preset",
+    "description": "The kind of landscape",
+    "items": [(key, p.label, p.description, n) for n, (key, p) in enumerate(PRESETS.items())],
+    "default": Landscape.preset,
+}
+HEIGHT_MIN: dict[str, Any] = {
+    "name": "Height Min",
+    "description": "The height of black, or of the lowest point in a file of elevations",
+    "step": 100,
+    "subtype": "DISTANCE",
+}
+HEIGHT_MAX: dict[str, Any] = {
+    "name": "Height Max",
+    "description": "The height of white, or of the highest point in a file of elevations",
+    "step": 100,
+    "subtype": "DISTANCE",
+}
+DETAIL: dict[str, Any] = {
+    "name": "Detail",
+    "description": "Gullies and rubble invented between a coarse heightmap's samples, on slopes",
+    "min": 0.0,
+    "max": 1.0,
+    "subtype": "FACTOR",
+}
+_LIVE: dict[str, Any] = {"options": set(), "update": on_change}
+_SHARE: dict[str, Any] = {"min": 0.0, "max": 1.0, "subtype": "FACTOR", **_LIVE}
+_LENGTH: dict[str, Any] = {"step": 500, "subtype": "DISTANCE", **_LIVE}
+
+NOISE_SETTINGS = ("preset", "seed", "noise_scale", "noise_height", "noise_roughness", "noise_warp")
+HEIGHTMAP_SETTINGS = ("height_min", "height_max", "detail", "seed")
 
 
 class SourceSettings:
     """Mixed into `root.karst`. The numbers of enum items are saved, so they never change."""
 
-    source: EnumProperty(  # type: ignore[valid-type]
-        name="Source",
-        description="Where the ground's heights come from",
-        items=SOURCES,
-        options=set(),
-        update=on_change,
+    source: EnumProperty(
+        name="Source", description="Where the ground's heights come from", items=SOURCES, **_LIVE
     )
-    size: FloatProperty(**SIZE, options=set(), update=on_change)  # type: ignore[valid-type]
-    voxel_size: FloatProperty(**VOXEL_SIZE, options=set(), update=on_change)  # type: ignore[valid-type]
-    seed: IntProperty(**SEED, options=set(), update=on_change)  # type: ignore[valid-type]
+    size: FloatProperty(**SIZE, **_LIVE)
+    voxel_size: FloatProperty(**VOXEL_SIZE, **_LIVE)
+    seed: IntProperty(**SEED, **_LIVE)
+
+    preset: EnumProperty(**PRESET, **_LIVE)
+    noise_scale: FloatProperty(
+        name="Scale",
+        description="The width of the landforms: roughly from a main valley to the next ridge",
+        default=Landscape.scale,
+        min=1.0,
+        soft_min=50.0,
+        soft_max=20_000.0,
+        **_LENGTH,
+    )
+    noise_height: FloatProperty(
+        name="Height",
+        description="Roughly how far the summits stand above the valley floors",
+        default=Landscape.height,
+        min=0.0,
+        soft_max=4000.0,
+        **_LENGTH,
+    )
+    noise_roughness: FloatProperty(
+        name="Roughness",
+        description="How much small relief covers the landforms",
+        default=Landscape.roughness,
+        **_SHARE,
+    )
+    noise_warp: FloatProperty(
+        name="Warp",
+        description="How much the valleys and ridges wind",
+        default=Landscape.warp,
+        **_SHARE,
+    )
+
+    heightmap: PointerProperty(
+        name="Heightmap",
+        description="The data-block that holds the heightmap's samples",
+        type=bpy.types.Text,
+        options={"HIDDEN"},
+    )
+    height_min: FloatProperty(**HEIGHT_MIN, **_LIVE)
+    height_max: FloatProperty(**HEIGHT_MAX, **_LIVE)
+    detail: FloatProperty(**DETAIL, **_LIVE)
 
 
 def source_key(settings: Any) -> Hashable:
     """Cheap to make, and different whenever `build_source` would give another result."""
-    return settings.source, settings.size, settings.voxel_size, settings.seed
+    values = [settings.source, settings.size, settings.voxel_size]
+    if settings.source == "NOISE":
+        values += [getattr(settings, name) for name in NOISE_SETTINGS]
+    elif settings.source == "HEIGHTMAP":
+        values += [getattr(settings, name) for name in HEIGHTMAP_SETTINGS]
+        values.append(settings.heightmap and str(settings.heightmap.get("revision")))
+    return tuple(values)
 
 
 def build_source(settings: Any) -> tuple[Lattice, HeightSource]:
     """Raises KarstError for settings past the limits."""
+    if settings.source == "HEIGHTMAP":
+        image = stored_image(settings)
+        return Lattice.of_size(image.size_x, image.size_y, settings.voxel_size), image
     lattice = Lattice.of_size(settings.size, settings.size, settings.voxel_size)
-    return lattice, Flat() if settings.source == "FLAT" else Landscape(seed=settings.seed)
+    if settings.source == "FLAT":
+        return lattice, Flat()
+    return lattice, Landscape(*(getattr(settings, name) for name in NOISE_SETTINGS))

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ..scene.roots import settings_of
+from ..scene.source import HEIGHTMAP_SETTINGS, NOISE_SETTINGS
 from .base import TerrainPanel
 
 
@@ -12,8 +13,22 @@ class KARST_PT_source(TerrainPanel):
     bl_label = "Landscape"
 
     def draw_for(self, context: bpy.types.Context, layout: Any, root: bpy.types.Object) -> None:
-        for name in ("source", "size", "voxel_size", "seed"):
-            layout.prop(settings_of(root), name)
+        settings = settings_of(root)
+        _draw_group(layout, settings, ("source", "size", "voxel_size"))
+        if settings.source == "NOISE":
+            _draw_group(layout, settings, NOISE_SETTINGS)
+        elif settings.source == "HEIGHTMAP" and settings.heightmap:
+            names = [name for name in HEIGHTMAP_SETTINGS if name != "seed" or settings.detail]
+            _draw_group(layout, settings, tuple(names))
+            layout.label(text=str(settings.heightmap.get("source", "")), icon="IMAGE_DATA")
+        text = "Replace Heightmap" if settings.heightmap else "Use a Heightmap"
+        layout.operator("karst.choose_heightmap", text=text, icon="FILEBROWSER").replace = True
+
+
+def _draw_group(layout: Any, settings: Any, names: tuple[str, ...]) -> None:
+    column = layout.column()
+    for name in names:
+        column.prop(settings, name)
 
 
 classes = (KARST_PT_source,)

@@ -3,9 +3,6 @@
 import numpy as np
 import pytest
 
-from terrain_addon.core.errors import KarstError
-from terrain_addon.core.heightmaps.raster import ReadOptions
-from terrain_addon.files.heightmap import read_heightmap
 from heightmap_files import (
     ascii_grid,
     hills,
@@ -18,6 +15,10 @@ from heightmap_files import (
     write_raw,
     write_tiff,
 )
+from terrain_addon.core.errors import KarstError
+from terrain_addon.core.heightmaps.fit import Scale, describe, fit
+from terrain_addon.core.heightmaps.raster import ReadOptions
+from terrain_addon.files.heightmap import read_heightmap
 
 NODATA, METADATA = 42113, 42112
 
@@ -84,7 +85,7 @@ SURVEYS = {
 @pytest.mark.parametrize("name", PICTURES)
 def test_grey_levels_span_the_height_range_with_north_up(tmp_path, name, shape):
     ground = shape(64, 64)
-    image = read(PICTURES[name](tmp_path / name, ground)).placed(630.0, -100.0, 900.0)
+    image = fit(read(PICTURES[name](tmp_path / name, ground)), Scale(630.0, -100.0, 900.0)).image
     level = 1000 / (255 if "8" in name else 65535)
     assert np.abs(at_samples(image) - (ground * 1000 - 100)).max() < level
 
@@ -93,7 +94,7 @@ def test_grey_levels_span_the_height_range_with_north_up(tmp_path, name, shape):
 @pytest.mark.parametrize("name", SURVEYS)
 def test_elevations_are_the_files_own_below_sea_level_too(tmp_path, name, shape):
     metres = np.rint(shape(64, 64) * 2400 - 400)
-    image = read(SURVEYS[name](tmp_path / name, metres)).placed()
+    image = fit(read(SURVEYS[name](tmp_path / name, metres)), Scale()).image
     assert np.abs(at_samples(image) - metres).max() < 0.01
 
 
@@ -116,7 +117,7 @@ def test_elevations_are_the_files_own_below_sea_level_too(tmp_path, name, shape)
 )
 def test_geotiff_scale(tmp_path, georeference, pixel, unit):
     path = write_tiff(tmp_path / "a.tif", np.rint(hills() * 1000).astype("u2"), **georeference)
-    image = read(path).placed()
+    image = fit(read(path), Scale()).image
     assert (image.size_x, image.size_y) == pytest.approx((63 * pixel[0], 47 * pixel[1]), rel=1e-3)
     assert image.sample_heights() == pytest.approx((0, 1000 * unit), rel=1e-4)
 
@@ -128,7 +129,7 @@ def test_a_mirrored_geotiff_comes_in_with_north_up(tmp_path, east, north):
     path = write_tiff(tmp_path / "a.tif", metres[::-north, ::east], tags=[(34264, "d", 16, matrix)])
     heightmap = read(path)
     assert heightmap.turn == 0
-    assert at_samples(heightmap.placed()) == pytest.approx(metres, abs=0.01)
+    assert at_samples(fit(heightmap, Scale()).image) == pytest.approx(metres, abs=0.01)
 
 
 @pytest.mark.parametrize("compression", [None, "lzw"])
@@ -154,8 +155,10 @@ def test_no_data_is_filled(tmp_path, dtype, nodata, declared, compression):
     tags = [(NODATA, "s", 0, declared)] if declared else []
     path = write_tiff(tmp_path / "a.tif", samples, (5, 5), tags=tags, compression=compression)
     heightmap = read(path)
-    assert heightmap.voids == 130 and "130 voids filled" in heightmap.summary(heightmap.placed())
-    assert at_samples(heightmap.placed()) == pytest.approx(slope, abs=0.2)
+    assert heightmap.voids == 130 and "130 voids filled" in describe(
+        heightmap, fit(heightmap, Scale())
+    )
+    assert at_samples(fit(heightmap, Scale()).image) == pytest.approx(slope, abs=0.2)
 
 
 def test_transparent_pixels_are_voids_unless_there_is_ground_under_them(tmp_path):
@@ -175,10 +178,10 @@ def test_a_tile_takes_its_size_from_its_name_and_an_image_from_its_world_file(tm
 
 def test_settings_override_what_a_file_cannot_say(tmp_path):
     path = write_tiff(tmp_path / "a.tif", ramp_and_l() * 1000, (5, 5))
-    image = read(path, elevation_unit="FEET", flip=True).placed()
+    image = fit(read(path, elevation_unit="FEET", flip=True), Scale()).image
     assert at_samples(image) == pytest.approx(ramp_and_l()[::-1] * 304.8, abs=0.01)
-    assert read(path).placed(height_min=50.0).sample_heights() == (50, 1050)
-    assert read(path).placed(100.0, 5.0, 6.0).sample_heights() == pytest.approx((5, 6))
+    assert fit(read(path), Scale(height_min=50.0)).image.sample_heights() == (50, 1050)
+    assert fit(read(path), Scale(100.0, 5.0, 6.0)).image.sample_heights() == pytest.approx((5, 6))
 
 
 @pytest.mark.parametrize("blue", [0.2, 1.0])

@@ -6,9 +6,6 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from terrain_addon.core.errors import KarstError
-from terrain_addon.core.heightmaps.raster import ReadOptions
-from terrain_addon.files.heightmap import read_heightmap
 from heightmap_files import (
     ascii_grid,
     hills,
@@ -19,6 +16,10 @@ from heightmap_files import (
     write_raw,
     write_tiff,
 )
+from terrain_addon.core.errors import KarstError
+from terrain_addon.core.heightmaps.fit import Scale, fit
+from terrain_addon.core.heightmaps.raster import ReadOptions
+from terrain_addon.files.heightmap import read_heightmap
 
 ROUNDS = int(os.environ.get("KARST_FUZZ_ROUNDS", 120))
 WORDS = [b"nan", b"-inf", b"1e999", b"-1", b"0", b"\n", b" ", b",", b"\xff\xff\xff\x7f", bytes(4)]
@@ -51,7 +52,7 @@ def test_damage_gives_finite_ground_or_a_message(tmp_path, name):
     for _ in range(ROUNDS):
         path.write_bytes(damaged(sound, random))
         try:
-            image = read_heightmap(path, ReadOptions()).placed()
+            image = fit(read_heightmap(path, ReadOptions()), Scale()).image
         except KarstError:
             refused += 1
         else:

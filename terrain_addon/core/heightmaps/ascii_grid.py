@@ -25,7 +25,8 @@ def read_ascii_grid(path: Path, options: ReadOptions) -> Raster:
         check_dimensions(columns, rows)
         if path.stat().st_size < 2 * columns * rows:
             raise KarstError(f"it is cut short: too small for its {columns:,} × {rows:,} values")
-        if len(first_values.split()) == rows != columns and columns % rows:
+        is_whole_row = first_values.endswith("\n") and columns % rows  # and no wrapped one
+        if is_whole_row and len(first_values.split()) == rows:
             raise KarstError(f"its first row has {rows:,} values: ncols and nrows seem swapped")
         samples = _read_values(_blocks(first_values, text), rows, columns)
     across, along = (header.get(key, header.get("cellsize", math.nan)) for key in ("dx", "dy"))

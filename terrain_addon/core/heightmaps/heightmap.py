@@ -1,4 +1,4 @@
-"""A raster made ready to stand on, and the scale that suits it."""
+"""A raster made ready to stand on."""
 
 import math
 from dataclasses import dataclass
@@ -7,16 +7,12 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import KarstError
-from ..field.image import HeightImage
 from .raster import Raster, ReadOptions
 from .scale import FOOT
 from .terraces import without_terraces
 from .voids import filled, find_voids
 
 _UNITS = {"METRES": 1.0, "FEET": FOOT}
-_SMALLEST_GUESS = 1024.0  # metres: the least size guessed for a picture
-_USUAL_SLOPE = 0.3  # of rugged ground
-_USUAL_RELIEF = 0.15  # of the size
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,58 +32,6 @@ class Heightmap:
         rows, columns = self.samples.shape
         across, along = self.pixel or (1.0, 1.0)
         return (rows - 1) * along / ((columns - 1) * across)
-
-    def default_size(self) -> float:
-        """The true west-east extent, or else a round one that gives believable slopes."""
-        rows, columns = self.samples.shape
-        if self.pixel:
-            return (columns - 1) * self.pixel[0]
-        if self.elevations:
-            some = self.samples[:: max(1, rows // 256)].astype(np.float64)
-            gain = (self.elevations[1] - self.elevations[0]) / (self.white - self.black)
-            # Rows see two thirds of the slope, on average.
-            if rise := float(np.abs(np.diff(some)).mean()) * gain * 1.5:
-                return _rounded(max((columns - 1) * rise / _USUAL_SLOPE, 16.0))
-        return max(columns - 1, _SMALLEST_GUESS / max(1.0, self.aspect))
-
-    def default_heights(self, size: float) -> tuple[float, float]:
-        return self.elevations or (0.0, _rounded(size * min(1.0, self.aspect) * _USUAL_RELIEF))
-
-    def placed(
-        self,
-        size: float | None = None,
-        height_min: float | None = None,
-        height_max: float | None = None,
-    ) -> HeightImage:
-        """The ground at a scale. What is left out comes from the file, or suits it."""
-        size = self.default_size() if size is None else size
-        if not 0 < size < math.inf:
-            raise KarstError("Size must be more than zero")
-        low, high = self.default_heights(size)
-        if height_min is not None:
-            low, high = height_min, high + height_min - low
-        if height_max is not None:
-            if not height_max > low:
-                raise KarstError(f"Height Max must be above Height Min, which is {low:g} m")
-            high = height_max
-        extent = size, size * self.aspect
-        return HeightImage(self.samples, *extent, low, high, self.black, self.white)
-
-    def summary(self, image: HeightImage) -> str:
-        """What was read, and what was made of it, in a sentence."""
-        rows, columns = self.samples.shape
-        low, high = image.sample_heights()
-        parts = [
-            f"{columns:,} × {rows:,} samples",
-            f"{image.size_x:,.0f} × {image.size_y:,.0f} m",
-            f"heights {low:,.1f} to {high:,.1f} m" if high > low else f"level at {low:,.1f} m",
-            f"{self.voids:,} voids filled" if self.voids else "no voids",
-        ]
-        if not self.pixel and image.size_x == self.default_size():
-            parts.append("size guessed")
-        if not self.elevations and image.height_max == self.default_heights(image.size_x)[1]:
-            parts.append("heights guessed")
-        return ", ".join([*parts, *self.notes])
 
 
 def prepare(raster: Raster, options: ReadOptions) -> Heightmap:
@@ -148,7 +92,3 @@ def _is_foot(unit: float) -> bool:
 def _is_widened(samples: Array) -> bool:
     """Whether these are 8-bit levels that were saved as 16-bit."""
     return not (samples[len(samples) // 2] % 257).any() and not (samples % 257).any()
-
-
-def _rounded(value: float) -> float:
-    return float(f"{value:.2g}")

@@ -14,7 +14,6 @@ _PACKED = {  # label, metres to a step of blue, the elevation of black
     "TERRARIUM": ("Terrarium", 1 / 256, -32768.0),
     "TERRAIN_RGB": ("Terrain-RGB", 0.1, -10000.0),
 }
-_DEEPEST, _HIGHEST = -11_500.0, 9_000.0  # metres, on Earth
 
 
 def from_numbers(samples: Array, notes: tuple[str, ...] = ()) -> Raster:
@@ -82,23 +81,19 @@ def _unpack(colour: list[Array], encoding: str) -> Raster:
 
 
 def _packing(colour: list[Array]) -> str | None:
-    """The encoding that gives elevations found on Earth, if the channels count like digits."""
+    """The encoding that gives elevations found on Earth, if the colours can be no picture."""
     red, green, blue = colour
     known = (red | green | blue) > 0  # black is a tile's no-data
-    for encoding in _PACKED:
-        raster = _unpack(colour, encoding)
-        metres = raster.samples[known] * raster.unit + raster.offset
-        lowest = _DEEPEST if encoding == "TERRARIUM" else -9000.0  # any dark picture is lower
-        if lowest < metres.min() and metres.max() < _HIGHEST:
-            for high, low in ((red, green), (green, blue)):
-                if (carries := _carries(high, low, known)) is not None:
-                    # Whole metres leave a Terrarium tile's blue empty.
-                    if carries or (high is green and encoding == "TERRARIUM" and not blue.any()):
-                        return encoding
-                    break
-            else:
-                return encoding if metres.min() > -500 else None
-    return None
+    lowest, highest = red[known].min(), red[known].max()
+    if 1 <= highest <= 2 and (lowest or green[known & (red == 0)].min() > 32):
+        return "TERRAIN_RGB"  # from 9,200 m below the sea to 9,700 m above it
+    if lowest < 83 or highest > 163:
+        return None  # as Terrarium, deeper than any trench or higher than any peak
+    counts = _carries(red, green, known)
+    if counts is None:  # All within 256 m. Blue holds fractions of a metre, if it is used.
+        is_noise = np.abs(np.diff(blue.astype(np.int16))).mean() > 40
+        counts = is_noise or not blue.any() or _carries(green, blue, known)
+    return "TERRARIUM" if counts else None
 
 
 def _carries(high: Array, low: Array, known: Bools) -> bool | None:

@@ -84,8 +84,8 @@ def _guess_type(path: Path, length: int) -> str:
     if length < 16:
         return "UINT16"
     one, two, four = (_roughness(data, lag) for lag in (1, 2, 4))
-    has_four_bytes = length % 4 == 0 and four < 0.8 * two
-    if has_four_bytes and any(_are_plain_floats(data.view(order)) for order in ("<f4", ">f4")):
+    words = data[: length // 4 * 4]
+    if four < 0.8 * two and any(_are_plain_floats(words.view(order)) for order in ("<f4", ">f4")):
         return "FLOAT32"
     if math.isqrt(length) ** 2 == length:
         return "UINT16" if two < 0.9 * one else "UINT8"
@@ -99,13 +99,16 @@ def _is_big_endian(values: Array) -> bool:
     big = little.byteswap()
     if values.dtype.kind == "f":
         return _are_plain_floats(big) and not _are_plain_floats(little)
-    # Against the spread, or a file that uses only its high bytes would seem smoother swapped.
-    as_little, as_big = (
-        _roughness(pairs, len(at)) / (pairs.std() or 1.0) for pairs in (little, big)
-    )
-    if 0.5 * as_little < as_big < 0.9 * as_little:
+    as_little, as_big = (_jumpiness(pairs.reshape(2, -1)) for pairs in (little, big))
+    if 0.8 * as_little < as_big < 0.95 * as_little:
         raise KarstError("its byte order cannot be told from its samples. Set Byte Order")
-    return bool(as_big < 0.5 * as_little)
+    return as_big < 0.95 * as_little
+
+
+def _jumpiness(pairs: Array) -> float:
+    """Against the range, or a file that uses only its high bytes would seem smoother swapped."""
+    wide = pairs.astype(np.float64)
+    return float(np.abs(wide[1] - wide[0]).mean() / max(np.ptp(wide), 1))
 
 
 def _check_unsigned(values: Array) -> None:

@@ -45,9 +45,10 @@ def filled(heights: Floats, void: Bools, sweeps: int = 40) -> Floats:
         return np.where(void, heights[~void].mean(), heights)
     weight = _gathered((~void).astype(np.float32))
     coarse = _gathered(heights) / np.maximum(weight, np.float32(1e-6))
-    coarse = filled(coarse, weight == 0, min(2 * sweeps, 80))
+    # A coarse sample that only grazes known ground would carry its height too far into the void.
+    coarse = filled(coarse, weight < min(0.24, weight.max()), min(2 * sweeps, 80))
     np.copyto(heights, doubled(coarse, void.shape), where=void)
-    free = void & widened(~void)
+    free = void if void.size < _STRIP else void & widened(~void)
     rows = max(_STRIP // void.shape[1], 8 * _BAND)
     for start in range(0, len(void), rows):
         first = max(start - _BAND, 0)  # strips overlap, or their edges would show

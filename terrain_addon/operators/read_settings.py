@@ -1,0 +1,74 @@
+"""The settings for what a heightmap file cannot say about itself."""
+
+from pathlib import Path
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty, IntProperty
+
+from ..core.heightmaps.raster import ReadOptions
+from ..files.heightmap import RAW_SUFFIXES
+
+# A choice that suited one file would garble the next.
+_ONCE: dict[str, Any] = {"options": {"SKIP_SAVE"}}
+_RAW = ("raw_width", "raw_type", "byte_order")
+
+
+def _choice(name: str, description: str, *items: tuple[str, str, str]) -> Any:
+    automatic = "AUTO", "Automatic", "Tell it from the file, and ask if that is not possible"
+    return EnumProperty(name=name, description=description, items=[automatic, *items], **_ONCE)
+
+
+class ReadSettings:
+    """Mixed into the import operator."""
+
+    encoding: _choice(
+        "Encoding",
+        "How the colours of an image stand for heights",
+        ("GREY", "Brightness", "The mean of red, green and blue"),
+        ("TERRARIUM", "Terrarium", "Metres packed as in Mapzen's and AWS's terrain tiles"),
+        ("TERRAIN_RGB", "Terrain-RGB", "Metres packed as in Mapbox's and MapTiler's tiles"),
+    )
+    raw_width: IntProperty(
+        name="Raw Width",
+        description="The samples in a row of a RAW file. Zero is for a square file",
+        min=0,
+        subtype="PIXEL",
+        **_ONCE,
+    )
+    raw_type: _choice(
+        "Raw Type",
+        "What each sample of a RAW file is",
+        ("UINT8", "8-bit", "Grey levels from 0 to 255"),
+        ("UINT16", "16-bit", "Grey levels from 0 to 65,535"),
+        ("INT16", "16-bit Signed", "Elevations in whole metres"),
+        ("FLOAT32", "32-bit Float", "Grey levels from 0 to 1, or elevations"),
+    )
+    byte_order: _choice(
+        "Byte Order",
+        "The order of the bytes in each sample of a RAW file",
+        ("LITTLE", "Little-Endian", "Low byte first, called Windows or PC in some programs"),
+        ("BIG", "Big-Endian", "High byte first, called Mac in some programs"),
+    )
+    elevation_unit: _choice(
+        "Elevations In",
+        "The unit of the file's elevations. If the file names none, Automatic is metres",
+        ("METRES", "Metres", "The elevations are in metres"),
+        ("FEET", "Feet", "The elevations are in feet"),
+    )
+    flip: BoolProperty(
+        name="First Row Is South",
+        description="Mirror the ground from north to south, as Unity's RAW files need",
+        **_ONCE,
+    )
+
+    def read_options(self, size_is_given: bool) -> ReadOptions:
+        names = ("encoding", *_RAW, "elevation_unit", "flip")
+        return ReadOptions(**{n: getattr(self, n) for n in names}, size_is_given=size_is_given)
+
+    def draw_read_settings(self, layout: Any, path: Path, has_elevations: bool) -> None:
+        suffix = path.suffix.lower()
+        names = [*_RAW] if suffix in RAW_SUFFIXES else []
+        names += ["encoding"] if suffix not in (*RAW_SUFFIXES, ".asc", ".hgt") else []
+        names += ["elevation_unit"] if has_elevations else []
+        for name in (*names, "flip"):
+            layout.prop(self, name)

@@ -1,0 +1,44 @@
+"""Terrain from Mesh."""
+
+from typing import Any
+
+import bpy
+from bpy.props import FloatProperty
+
+from ..core.heightmaps.fit import describe
+from ..scene.heightmap_terrain import terrain_from_mesh
+from ..scene.roots import CHUNK_MARK
+from ..scene.source import VOXEL_SIZE
+from .base import KarstOperator
+
+
+class KARST_OT_terrain_from_mesh(KarstOperator):
+    """Make a terrain of the active mesh's top surface, in the same place, and hide the mesh"""
+
+    bl_idname = "karst.terrain_from_mesh"
+    bl_label = "Terrain from Mesh"
+    bl_options = {"REGISTER", "UNDO"}
+
+    voxel_size: FloatProperty(**VOXEL_SIZE, options={"SKIP_SAVE"})
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Select the mesh of a landscape first")
+        obj = context.active_object
+        return bool(obj and obj.type == "MESH" and CHUNK_MARK not in obj)
+
+    def run(self, context: bpy.types.Context) -> None:
+        obj = context.active_object
+        assert obj
+        given = self.voxel_size if self.properties.is_property_set("voxel_size") else None
+        heightmap, fitted = terrain_from_mesh(context, obj, given)
+        self.voxel_size = fitted.voxel_size
+        self.report({"INFO"}, f"{obj.name}: {', '.join(describe(heightmap, fitted))}")
+
+
+def _add_menu(menu: Any, context: bpy.types.Context) -> None:
+    menu.layout.operator(KARST_OT_terrain_from_mesh.bl_idname, text="Karst Terrain from Mesh")
+
+
+classes = (KARST_OT_terrain_from_mesh,)
+menus = (("VIEW3D_MT_object_convert", _add_menu),)

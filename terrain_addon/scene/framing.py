@@ -1,0 +1,29 @@
+"""Pointing the 3D view at a terrain."""
+
+import math
+from typing import Any
+
+import bpy
+from mathutils import Euler, Vector
+
+from .terrain import terrain_of
+
+_FROM_THE_SOUTH = Euler((math.radians(58), 0, 0))
+
+
+def frame_terrain(context: bpy.types.Context, root: bpy.types.Object) -> None:
+    """Show the whole terrain in the window's largest 3D view, with north away from the eye."""
+    areas = context.window.screen.areas if context.window else ()
+    views = [area for area in areas if area.type == "VIEW_3D"]
+    if not views:
+        return
+    field = terrain_of(root).field
+    lattice, (low, high) = field.lattice, field.source.height_range()
+    width = 2 * max(lattice.half_x, lattice.half_y) * lattice.voxel_size
+    space: Any = max(views, key=lambda area: area.width * area.height).spaces.active
+    view = space.region_3d
+    view.view_perspective = "PERSP"
+    view.view_rotation = _FROM_THE_SOUTH.to_quaternion()
+    view.view_location = root.matrix_world @ Vector((0, 0, low + (high - low) / 3))
+    reach = math.hypot(width, high - low) * max(map(abs, root.matrix_world.to_scale()))
+    view.view_distance = 1.35 * reach * min(space.lens / 50, 2)

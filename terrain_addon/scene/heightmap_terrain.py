@@ -1,0 +1,121 @@
+"""Putting a heightmap under a new terrain or an existing one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.errors import KarstError
+from ..core.heightmaps.fit import Fit, Scale, fit
+from ..core.heightmaps.heightmap import Heightmap, prepare
+from ..core.heightmaps.raster import ReadOptions
+from ..core.heightmaps.surface import top_surface
+from .changes import changing
+from .create import new_terrain, reach_far_ground
+from .heightmap_store import store_heightmap
+from .roots import is_read_only, settings_of
+
+
+def add_heightmap_terrain(
+    context: bpy.types.Context,
+    heightmap: Heightmap,
+    fitted: Fit,
+    name: str,
+    detail: float | None = None,
+    location: tuple[float, float, float] | None = None,
+) -> bpy.types.Object:
+    """Returns the new root, which stands at `location` or else at the 3D cursor."""
+    with _stored(heightmap, name) as text, new_terrain(context) as settings:
+        root: bpy.types.Object = settings.id_data
+        root.rotation_euler.z = heightmap.turn
+        if location:
+            root.location = location
+        assert context.view_layer
+        context.view_layer.update()
+        _assign(settings, text, fitted, detail)
+    return root
+
+
+def current_scale(root: bpy.types.Object) -> Scale:
+    settings = settings_of(root)
+    heights = (settings.height_min, settings.height_max) if settings.heightmap else (None, None)
+    return Scale(settings.size, *heights, settings.voxel_size)
+
+
+def replace_heightmap(
+    context: bpy.types.Context,
+    root: bpy.types.Object,
+    heightmap: Heightmap,
+    fitted: Fit,
+    name: str,
+    detail: float | None,
+) -> None:
+    """Change the ground under a terrain's edits, which stay where they are."""
+    assert context.scene
+    if is_read_only(root):
+        raise KarstError("This terrain is linked from another file: change it there, or append it")
+    old = settings_of(root).heightmap
+    with _stored(heightmap, name) as text:
+        try:
+            with changing(root) as settings:
+                _assign(settings, text, fitted, detail)
+        except BaseException:
+            settings_of(root).heightmap = old
+            raise
+    if old and not old.users:
+        bpy.data.texts.remove(old)
+    reach_far_ground(context.scene, root)
+
+
+def terrain_from_mesh(
+    context: bpy.types.Context, obj: bpy.types.Object, voxel_size: float | None
+) -> tuple[Heightmap, Fit]:
+    """A terrain where the object's top surface is, with its modifiers. The object is hidden."""
+    obj.update_from_editmode()
+    evaluated = obj.evaluated_get(context.evaluated_depsgraph_get())
+    mesh: Any = evaluated.to_mesh()
+    try:
+        local = np.empty((len(mesh.vertices), 3), np.float32)
+        triangles = np.empty((len(mesh.loop_triangles), 3), np.int32)
+        mesh.vertices.foreach_get("co", local.reshape(-1))
+        mesh.loop_triangles.foreach_get("vertices", triangles.reshape(-1))
+    finally:
+        evaluated.to_mesh_clear()
+    # Loose vertices and edges must not widen the terrain.
+    used = np.zeros(len(local), bool)
+    used[triangles] = True
+    matrix = np.array(evaluated.matrix_world, float)
+    points = local[used] @ matrix[:3, :3].T
+    try:
+        raster = top_surface(points, (np.cumsum(used) - 1)[triangles])
+        heightmap = prepare(raster, ReadOptions())
+    except KarstError as error:
+        raise KarstError(f"Cannot make a terrain of {obj.name}: {error}") from None
+    x, y, _ = (points.min(axis=0) + points.max(axis=0)) / 2 + matrix[:3, 3]
+    fitted = fit(heightmap, Scale(voxel_size=voxel_size))
+    add_heightmap_terrain(context, heightmap, fitted, obj.name, None, (x, y, matrix[2, 3]))
+    obj.hide_set(True)
+    if obj.is_editable:
+        obj.hide_render = True
+    return heightmap, fitted
+
+
+@contextmanager
+def _stored(heightmap: Heightmap, name: str) -> Iterator[bpy.types.Text]:
+    text = store_heightmap(heightmap, name)
+    try:
+        yield text
+    except BaseException:
+        bpy.data.texts.remove(text)
+        raise
+
+
+def _assign(settings: Any, text: bpy.types.Text, fitted: Fit, detail: float | None) -> None:
+    settings.source, settings.heightmap = "HEIGHTMAP", text
+    for name, value in asdict(fitted.scale).items():
+        setattr(settings, name, value)
+    if detail is not None:
+        settings.detail = detail
