@@ -1,6 +1,7 @@
 """The samples of an image file, decoded by Blender."""
 
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
@@ -17,7 +18,7 @@ def read_channels(path: Path, dtype: np.dtype[np.generic], count: int = 4) -> li
     Each is (rows, columns), top row first.
     """
     try:
-        image = bpy.data.images.load(str(path))
+        image: Any = bpy.data.images.load(str(path))
     except RuntimeError as error:
         raise KarstError(f"Blender cannot open it ({str(error).strip()})") from error
     try:

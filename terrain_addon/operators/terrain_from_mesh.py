@@ -6,8 +6,8 @@ import bpy
 from bpy.props import FloatProperty
 
 from ..core.heightmaps.fit import describe
+from ..scene.chunk_objects import is_chunk
 from ..scene.heightmap_terrain import terrain_from_mesh
-from ..scene.roots import CHUNK_MARK
 from ..scene.source import VOXEL_SIZE
 from .base import KarstOperator
 
@@ -25,7 +25,7 @@ class KARST_OT_terrain_from_mesh(KarstOperator):
     def poll(cls, context: bpy.types.Context) -> bool:
         cls.poll_message_set("Select the mesh of a landscape first")
         obj = context.active_object
-        return bool(obj and obj.type == "MESH" and CHUNK_MARK not in obj)
+        return bool(obj and obj.type == "MESH" and not is_chunk(obj))
 
     def run(self, context: bpy.types.Context) -> None:
         obj = context.active_object

@@ -25,5 +25,5 @@ def frame_terrain(context: bpy.types.Context, root: bpy.types.Object) -> None:
     view.view_perspective = "PERSP"
     view.view_rotation = _FROM_THE_SOUTH.to_quaternion()
     view.view_location = root.matrix_world @ Vector((0, 0, low + (high - low) / 3))
-    reach = math.hypot(width, high - low) * max(map(abs, root.matrix_world.to_scale()))
+    reach = math.hypot(width, high - low) * abs(root.matrix_world.median_scale)
     view.view_distance = 1.35 * reach * min(space.lens / 50, 2)

@@ -41,8 +41,8 @@ def add_heightmap_terrain(
 
 def current_scale(root: bpy.types.Object) -> Scale:
     settings = settings_of(root)
-    heights = (settings.height_min, settings.height_max) if settings.heightmap else (None, None)
-    return Scale(settings.size, *heights, settings.voxel_size)
+    low, high = (settings.height_min, settings.height_max) if settings.heightmap else (None, None)
+    return Scale(settings.size, low, high, settings.voxel_size)
 
 
 def replace_heightmap(

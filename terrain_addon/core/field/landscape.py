@@ -33,7 +33,7 @@ def _gullies(x: Floats, y: Floats, cells: float, seed: int) -> Floats:
 
 
 def _hills(x: Floats, y: Floats, seed: int) -> Floats:
-    swell = fractal_noise(x * 1.05, y * 1.05, seed + 1, octaves=2) * 0.38 + 0.5
+    swell: Floats = fractal_noise(x * 1.05, y * 1.05, seed + 1, octaves=2) * 0.38 + 0.5
     return _step(valleys(x * 21, y * 21, seed), 0.0, 0.9) * 0.35 + swell * 0.65
 
 
@@ -41,14 +41,16 @@ def _mountains(x: Floats, y: Floats, seed: int) -> Floats:
     ridges = valleys(x * 30, y * 30, seed)
     massif = fractal_noise(x * 0.09, y * 0.09, seed + 9, octaves=2) * 0.3 + 0.61
     crags = _gullies(x, y, 130, seed + 2)
-    return ridges * (ridges * 0.55 + 0.33 + crags * 0.12) * massif
+    ground: Floats = ridges * (ridges * 0.55 + 0.33 + crags * 0.12) * massif
+    return ground
 
 
 def _mesas(x: Floats, y: Floats, seed: int) -> Floats:
     ground = valleys(x * 26, y * 26, seed) + gradient_noise(x * 0.43, y * 0.43, seed + 1) * 0.22
     ground += _gullies(x, y, 150, seed + 2) * 0.06
     cliffs = _step(ground, 0.33, 0.37) * 0.16 + _step(ground, 0.54, 0.59) * 0.3
-    return cliffs + _step(ground, 0.12, 0.66) * 0.46 + _step(ground, 0.0, 1.3) * 0.08
+    mesas: Floats = cliffs + _step(ground, 0.12, 0.66) * 0.46 + _step(ground, 0.0, 1.3) * 0.08
+    return mesas
 
 
 def _island(x: Floats, y: Floats, seed: int) -> Floats:

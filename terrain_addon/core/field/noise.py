@@ -65,7 +65,8 @@ def _corner_gradients() -> Floats:
     gradient *= (np.float32(1.4) / np.sqrt(dx * dx + dy * dy + np.float32(1e-6)))[..., None]
     shifts = ((0, 0), (0, -1), (-1, 0), (-1, -1))
     corners = [np.roll(gradient, shift, axis=(0, 1)) for shift in shifts]
-    return np.concatenate(corners, axis=-1).reshape(-1, 8)
+    table: Floats = np.concatenate(corners, axis=-1)
+    return table.reshape(-1, 8)
 
 
 def _blend(start: Floats, end: Floats, weight: Floats) -> Floats:

@@ -31,7 +31,7 @@ class Heightmap:
         """The south-north extent over the west-east one."""
         rows, columns = self.samples.shape
         across, along = self.pixel or (1.0, 1.0)
-        return (rows - 1) * along / ((columns - 1) * across)
+        return float((rows - 1) * along / ((columns - 1) * across))
 
 
 def prepare(raster: Raster, options: ReadOptions) -> Heightmap:

@@ -40,7 +40,8 @@ def read_raw(path: Path, options: ReadOptions) -> Raster:
         )
     check_dimensions(columns, rows)
     values = np.fromfile(path, dtype)
-    big = options.byte_order == "BIG" or (options.byte_order == "AUTO" and _is_big_endian(values))
+    order = options.byte_order
+    big = _is_big_endian(values, columns) if order == "AUTO" else order == "BIG"
     if big:
         values.byteswap(inplace=True)
     if options.raw_type == "AUTO" and kind == "UINT16":
@@ -55,7 +56,7 @@ def _probes(count: int) -> Array:
     """Indices below `count`, spread by the golden ratio so that they follow no row or column."""
     if count <= _PROBES:
         return np.arange(count)
-    return (np.arange(_PROBES) * 0.6180339887498949 % 1 * count).astype(np.intp)
+    return np.asarray(np.arange(_PROBES) * 0.6180339887498949 % 1 * count, np.intp)
 
 
 def _steps(values: Array, at: Array, lag: int) -> float:
@@ -93,22 +94,27 @@ def _guess_type(path: Path, length: int) -> str:
     return "UINT8" if not is_square and (length % 2 or one < 0.8 * two) else "UINT16"
 
 
-def _is_big_endian(values: Array) -> bool:
-    at = _probes(len(values) - 1)
-    little = np.concatenate([values[at], values[at + 1]])
-    big = little.byteswap()
+def _is_big_endian(values: Array, columns: int) -> bool:
     if values.dtype.kind == "f":
-        return _are_plain_floats(big) and not _are_plain_floats(little)
-    as_little, as_big = (_jumpiness(pairs.reshape(2, -1)) for pairs in (little, big))
-    if 0.8 * as_little < as_big < 0.95 * as_little:
+        return _are_plain_floats(values.view(">f4")) and not _are_plain_floats(values)
+    lines = [
+        values[_probes(len(values) - 2 * lag) + lag * np.arange(3)[:, None]] for lag in (1, columns)
+    ]
+    triples = np.concatenate(lines, axis=1)
+    as_little, as_big = _crookedness(triples), _crookedness(triples.byteswap())
+    if 0.9 * as_little < as_big < 0.97 * as_little:
         raise KarstError("its byte order cannot be told from its samples. Set Byte Order")
-    return as_big < 0.95 * as_little
+    return as_big < 0.97 * as_little
 
 
-def _jumpiness(pairs: Array) -> float:
-    """Against the range, or a file that uses only its high bytes would seem smoother swapped."""
-    wide = pairs.astype(np.float64)
-    return float(np.abs(wide[1] - wide[0]).mean() / max(np.ptp(wide), 1))
+def _crookedness(triples: Array) -> float:
+    """How far runs of three samples are from straight. The logarithm keeps cliffs from deciding.
+
+    It is taken against the range, or a file that uses only its high bytes would be better swapped.
+    """
+    first, middle, last = wide = triples.astype(np.float64)
+    bend = np.abs(first - 2 * middle + last) / max(np.ptp(wide), 1)
+    return float(np.log1p(1000 * bend).mean())
 
 
 def _check_unsigned(values: Array) -> None:

@@ -39,7 +39,7 @@ def top_surface(points: Floats, triangles: Ints) -> Raster:
 
 def _grid_steps(share: Floats) -> Ints | None:
     """The (x, y) steps of a mesh whose vertices stand on a regular grid: those are its samples."""
-    steps = np.array([np.sum(np.diff(np.sort(axis)) > 2e-5) for axis in share.T])
+    steps: Ints = np.sum(np.diff(np.sort(share.T)) > 2e-5, axis=1)
     place = share * steps
     is_grid = np.abs(place - np.rint(place)).max() < _SLACK and steps.prod() < 4 * len(share)
     return steps if is_grid and steps.min() >= _SMOOTH_GRID else None
