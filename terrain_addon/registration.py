@@ -21,6 +21,8 @@ MODULES = (
     "scene.follow",
     "scene.plain",
     "operators.add_terrain",
+    "operators.import_heightmap",
+    "operators.terrain_from_mesh",
     "operators.update_view",
     "operators.sculpt",
     "operators.check_seams",

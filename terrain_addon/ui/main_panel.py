@@ -34,6 +34,8 @@ class KARST_PT_main(KarstPanel):
             box.operator(KARST_OT_dismiss_notices.bl_idname, icon="ERROR")
         column = layout.column(align=True)
         column.operator("karst.add_terrain", icon="RNDCURVE")
+        column.operator("karst.choose_heightmap", text="Import Heightmap", icon="IMAGE_DATA")
+        column.operator("karst.terrain_from_mesh", icon="MESH_GRID")
         root = find_root(context)
         if root and is_read_only(root):
             paragraph(context, layout, "This terrain is linked from another file, and read-only.")
