@@ -82,18 +82,14 @@ def _follow(root: bpy.types.Object, window: bpy.types.Window) -> None:
         return
     _state.places[uid] = root.matrix_world.copy()
     terrain = terrain_of(root)
-    before = terrain.model.plan
     if disturbed:
         upkeep.select_root_for_chunk(window.view_layer)
         if terrain.mend(audit=uid in upkeep.state.entered):
             upkeep.state.entered.discard(uid)
     if moved:
         terrain.look_from([eye[:]])
-    model = terrain.model
-    at_rest = model.plan is before and model.layout.settled and not model.outdated
-    if (was_busy or disturbed or not at_rest) and terrain.advance(
-        settings_of(root).time_budget / 1000
-    ):
+    budget = settings_of(root).time_budget / 1000
+    if (was_busy or disturbed or not terrain.at_rest) and terrain.advance(budget):
         _state.busy.add(uid)
 
 

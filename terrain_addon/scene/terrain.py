@@ -14,6 +14,7 @@ from ..core.field.edits import Edits
 from ..core.field.field import Field
 from ..core.lattice import Node
 from ..core.model import Model
+from ..core.policy.plan import Plan
 from ..core.policy.rules import Eyes
 from ..core.policy.settings import Settings
 from .chunk_objects import chunk_objects
@@ -62,12 +63,18 @@ class Terrain:
         self.last_update = 0.0  # seconds that the last change of the meshes took
         self.last_rebuilt = 0  # chunks that were meshed in it
         self._step_cost = 0.0
+        self._reached: Plan | None = None
         self._key: Hashable = None
         self._policy: Settings | None = None
 
     @property
     def field(self) -> Field:
         return self.model.field
+
+    @property
+    def at_rest(self) -> bool:
+        """Whether `advance` has nothing to do, unless the scene was changed from outside."""
+        return self._reached is self.model.plan and not self.model.outdated
 
     def sync(self, root: bpy.types.Object) -> None:
         """Take in whatever changed in the settings and the store, by the user or by undo."""
@@ -155,6 +162,7 @@ class Terrain:
         while grouping.improve():
             pass
         update.flush()
+        self._reached = self.model.plan
         if self.pool.filled != filled:
             self.last_update = time.perf_counter() - start
             self.last_rebuilt = self.model.rebuilt - rebuilt
@@ -176,6 +184,7 @@ class Terrain:
                 self.model.step()
             elif not self.pool.grouping.improve():
                 update.flush()
+                self._reached = self.model.plan
                 return False
             update.flush()
             before, now = now, time.perf_counter()

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from scenes import activate, add, field_digest, is_air, reopen, sculpt, shape, shown, sound
+from scenes import add, field_digest, is_air, reopen, sculpt, shape, shown, sound
 from terrain_addon.scene.store import FORMAT
 from terrain_addon.scene.terrain import forget_terrains, terrain_of
 
@@ -108,14 +108,9 @@ def test_damaged_data_is_named_and_left_alone(blender):
     junk = [7, 1.5, "", "x", "[1]", '[{"id": 1}]', [], [1], [99, 1, 2], [0.5], {}, {"a": 1}]
     for _ in range(150):
         root.karst.store = group = good.copy()
-        key = str(
-            rng.choice(["format", "layers", "bricks", "regions", "regions", "regions", "regions"])
-        )
+        key = str(rng.choice(["format", "layers", "bricks", *["regions"] * 5]))
         while hasattr(group[key], "keys") and rng.random() < 0.9:
-            group, key = (
-                group[key],
-                str(rng.choice([k for k in group[key].keys() if k != "revision"])),
-            )
+            group, key = group[key], str(rng.choice(sorted(set(group[key]) - {"revision"})))
         value = group.pop(key)
         if hasattr(value, "__len__") and not isinstance(value, str | dict) and rng.random() < 0.7:
             value = np.array(value, np.int32)
@@ -165,7 +160,6 @@ def test_work_at_each_voxel_size_is_kept_in_order(blender):
         1,
         0.5,
     ]
-    activate(root)
     assert sound()
 
 

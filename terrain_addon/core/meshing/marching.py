@@ -22,7 +22,7 @@ def march(field: Field, specs: Sequence[ChunkSpec]) -> list[Surface]:
     parts: list[list[Surface]] = [[] for _ in specs]
     for volume in volumes(field, specs):
         margins = Margins(volume) if any(run.spec.finer for run in volume.runs) else None
-        for run, surface in zip(volume.runs, _regular_cells(volume, margins), strict=True):
+        for run, surface in zip(volume.runs, regular_cells(volume, margins), strict=True):
             parts[run.chunk].append(surface)
         if margins:
             for run, surface in zip(volume.runs, transition_cells(volume, margins), strict=True):
@@ -70,8 +70,8 @@ def _layer(shape: tuple[int, int, int, int, int]) -> _Layer:
     )
 
 
-def _regular_cells(volume: Volume, margins: Margins | None) -> list[Surface]:
-    """One surface for each run."""
+def regular_cells(volume: Volume, margins: Margins | None) -> list[Surface]:
+    """One surface for each run, from samples to triangles and normals."""
     table = _layer(volume.shape)
     rock = _signs(volume)
     layers, _, nx = rock.shape
