@@ -20,12 +20,14 @@ MODULES = (
     "scene.upkeep",
     "scene.follow",
     "scene.plain",
+    "scene.render",
     "operators.add_terrain",
     "operators.import_heightmap",
     "operators.terrain_from_mesh",
     "operators.update_view",
     "operators.sculpt",
     "operators.check_seams",
+    "operators.render",
     "operators.export_settings",
     "operators.export",
     "operators.command_line",
@@ -33,6 +35,7 @@ MODULES = (
     "ui.main_panel",
     "ui.source_panel",
     "ui.policy_panel",
+    "ui.render_panel",
     "ui.export_panel",
 )
 

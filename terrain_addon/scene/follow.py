@@ -5,11 +5,11 @@ from typing import Any
 
 import bpy
 
-from . import upkeep
+from . import render, upkeep
 from .guard import reported_once
 from .roots import roots_among, settings_of
 from .terrain import loaded_terrain, terrain_of
-from .viewer import eye_of
+from .viewer import Sight, look_through, sights_of
 
 _IDLE, _BUSY = 1 / 30, 0.001  # seconds between ticks
 
@@ -20,7 +20,7 @@ class _State:
 
     epoch: int = -1
     roots: dict[int, list[tuple[str, str | None]]] = field(default_factory=dict)  # by scene
-    eyes: dict[int, object] = field(default_factory=dict)  # each root's last eye
+    eyes: dict[int, object] = field(default_factory=dict)  # each root's last sights
     places: dict[int, object] = field(default_factory=dict)  # and its last matrix
     busy: set[int] = field(default_factory=set)
 
@@ -34,6 +34,7 @@ def tick() -> float:
     rendering: Any = app.is_job_running
     if not manager or rendering("RENDER") or manager.is_interface_locked:
         return _IDLE
+    render.return_to_viewport()
     if _state.epoch != upkeep.state.epoch:
         _state.epoch = upkeep.state.epoch
         _state.roots.clear()
@@ -54,6 +55,15 @@ def follow_again(root: bpy.types.Object) -> None:
     _state.eyes.pop(root.session_uid, None)
 
 
+def rest(root: bpy.types.Object) -> None:
+    """Keep the plan as it is until a view moves on from where it now stands."""
+    _state.eyes[root.session_uid] = _seen(root, sights_of(root))
+
+
+def _seen(root: bpy.types.Object, sights: tuple[Sight, ...]) -> object:
+    return sights, root.matrix_world.copy()
+
+
 def _roots_in(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     objects: Any = bpy.data.objects
     names = _state.roots.get(scene.session_uid)
@@ -70,12 +80,13 @@ def _follow(root: bpy.types.Object, window: bpy.types.Window) -> None:
     uid, loaded = root.session_uid, loaded_terrain(root)
     was_busy = uid in _state.busy
     _state.busy.discard(uid)
+    render.keep_interface_locked(window.scene, root)
     if not root.visible_get(view_layer=window.view_layer):
         _state.places.pop(uid, None)
         return
-    eye: Any = None if loaded and loaded.holds else eye_of(root, window)
-    seen = None if eye is None else (root.matrix_world.inverted_safe() @ eye)[:]
-    moved = seen is not None and seen != _state.eyes.get(uid)
+    sights = () if loaded and loaded.holds else sights_of(root)
+    seen = _seen(root, sights)
+    moved = bool(sights) and seen != _state.eyes.get(uid)
     disturbed = root.matrix_world != _state.places.get(uid)
     _state.eyes[uid] = seen
     if not (moved or disturbed or was_busy):
@@ -87,7 +98,7 @@ def _follow(root: bpy.types.Object, window: bpy.types.Window) -> None:
         if terrain.mend(audit=uid in upkeep.state.entered):
             upkeep.state.entered.discard(uid)
     if moved:
-        terrain.look_from([eye[:]])
+        look_through(terrain, sights)
     budget = settings_of(root).time_budget / 1000
     if (was_busy or disturbed or not terrain.at_rest) and terrain.advance(budget):
         _state.busy.add(uid)

@@ -7,6 +7,7 @@ from ..core.lattice import Lattice
 from ..core.policy.settings import MAX_EDIT_LOD, Settings
 from .changes import on_change
 from .pins import KarstPin, pins_of
+from .render_store import baked_shot
 from .roots import settings_of
 
 
@@ -58,4 +59,5 @@ class PolicySettings:
 
 def policy_of(root: bpy.types.Object, lattice: Lattice) -> Settings:
     settings = settings_of(root)
-    return Settings(settings.ring_size, settings.edit_lod, pins_of(root, lattice))
+    pins, shot = pins_of(root, lattice), baked_shot(root, lattice)
+    return Settings(settings.ring_size, settings.edit_lod, pins, shot)

@@ -8,11 +8,19 @@ from .materials import MaterialSettings
 from .pins import KarstPin
 from .plan_text import plan_json
 from .policy import PolicySettings
+from .render_settings import RenderSettings
 from .source import SourceSettings
+from .viewer import ViewerSettings
 
 
 class KarstSettings(
-    SourceSettings, PolicySettings, MaterialSettings, DebugSettings, bpy.types.PropertyGroup
+    SourceSettings,
+    PolicySettings,
+    MaterialSettings,
+    DebugSettings,
+    ViewerSettings,
+    RenderSettings,
+    bpy.types.PropertyGroup,
 ):
     store: PointerProperty(
         name="Store",

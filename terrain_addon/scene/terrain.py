@@ -54,6 +54,7 @@ class Terrain:
     root: bpy.types.Object
     static: bool
     model: Model
+    policy: Settings  # the root's own, for which the plan's may stand in
     pool: Pool
     _mirror: Mirror
 
@@ -65,7 +66,6 @@ class Terrain:
         self._step_cost = 0.0
         self._reached: Plan | None = None
         self._key: Hashable = None
-        self._policy: Settings | None = None
 
     @property
     def field(self) -> Field:
@@ -90,9 +90,9 @@ class Terrain:
             self._start_anew()
             self._key = key
         policy = policy_of(root, self.field.lattice)
-        if policy != self._policy:
+        if policy != self.policy:
             self.model.aim(self.model.plan.eyes, policy)
-            self._policy = policy
+            self.policy = policy
         elif self.field.edits.dirty:
             self.model.aim(self.model.plan.eyes)
 
@@ -112,7 +112,7 @@ class Terrain:
         else:
             eyes, held = _saved_view(settings.store)
             model.aim(eyes, held=held)
-        self._mirror, self.model, self.pool, self._policy = mirror, model, Pool(model), policy
+        self._mirror, self.model, self.pool, self.policy = mirror, model, Pool(model), policy
 
     def save_view(self) -> None:
         """Note the plan's view in the store, so that the file opens with the same plan."""
@@ -144,7 +144,7 @@ class Terrain:
         """
         voxels = self.to_local(locations)[:, :2] / self.field.lattice.voxel_size
         if not self.static:
-            self.model.aim(tuple((x, y) for x, y in voxels.tolist()), policy or self._policy, held)
+            self.model.aim(tuple((x, y) for x, y in voxels.tolist()), policy or self.policy, held)
 
     def show(self, *, audit: bool = False) -> None:
         """Bring all the meshes up to date. `audit` is as for `Pool.open`."""

@@ -1,17 +1,96 @@
-"""Where the eye is that a terrain's LOD follows."""
+"""Where the eyes are that a terrain's LOD follows.
+
+Every open 3D view is an eye of the same plan, so views have nothing to fight over.
+"""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import bpy
-from mathutils import Vector
+import numpy as np
+from bpy.props import EnumProperty, PointerProperty
+from mathutils import Matrix, Vector
+
+from ..core.field.raycast import raycast
+from .roots import settings_of
+
+if TYPE_CHECKING:  # the terrain needs the settings, which need this module
+    from .terrain import Terrain
 
 
-def eye_of(root: bpy.types.Object, window: bpy.types.Window) -> Vector | None:
-    """In world space, from the window's largest 3D view."""
-    areas = [area for area in window.screen.areas if area.type == "VIEW_3D"]
-    if not areas:
-        return None
-    space = max(areas, key=lambda area: area.width * area.height).spaces.active
-    assert isinstance(space, bpy.types.SpaceView3D) and space.region_3d
-    view = space.region_3d
-    if view.view_perspective == "ORTHO":
-        return view.view_location
-    return view.view_matrix.inverted().translation
+class ViewerSettings:
+    """Mixed into `root.karst`."""
+
+    follow: EnumProperty(
+        name="Follow",
+        description="What the rings of detail are centered on",
+        items=(
+            ("VIEWPORT", "Viewport", "Every open 3D view"),
+            ("CAMERA", "Camera", "The scene's camera, or the viewport if there is none"),
+            ("OBJECT", "Object", "An object, or the viewport if none is chosen"),
+        ),
+        options=set(),
+    )
+    follow_object: PointerProperty(
+        name="Object", description="The object that detail follows", type=bpy.types.Object
+    )
+
+
+class Sight(NamedTuple):
+    """In world space. An orthographic view has no eye, but a line through its middle."""
+
+    position: tuple[float, ...]
+    direction: tuple[float, ...] | None = None
+    behind: float = 0.0  # how far before `position` the line starts
+
+
+def sights_of(root: bpy.types.Object) -> tuple[Sight, ...]:
+    """What the root follows. It is cheap, and equal for as long as nothing moves."""
+    settings, manager = settings_of(root), bpy.context.window_manager
+    windows = [w for w in manager.windows if _shows(w, root)] if manager else []
+    target = settings.follow_object if settings.follow == "OBJECT" else None
+    if settings.follow == "CAMERA" and windows:
+        target = windows[0].scene.camera
+    if target:
+        flat = target.type == "CAMERA" and target.data.type == "ORTHO"
+        return (_along(target.matrix_world, flat),)
+    return tuple(dict.fromkeys(sight for window in windows for sight in _views_in(window)))
+
+
+def look_through(terrain: "Terrain", sights: tuple[Sight, ...]) -> None:
+    """Plan for these sights. Follow with `show` or `advance`."""
+    terrain.look_from([_ground_on(terrain, s) if s.direction else s.position for s in sights])
+
+
+def _shows(window: bpy.types.Window, root: bpy.types.Object) -> bool:
+    return root.visible_get(view_layer=window.view_layer)
+
+
+def _views_in(window: bpy.types.Window) -> Iterator[Sight]:
+    """The largest view comes first, since its ground is built first."""
+    panes: list[Any] = [
+        (region, area.spaces.active)
+        for area in window.screen.areas
+        if area.type == "VIEW_3D"
+        for region in area.regions
+        if region.type == "WINDOW" and region.data
+    ]
+    for region, space in sorted(panes, key=lambda pane: -pane[0].width * pane[0].height):
+        view = region.data
+        sight = _along(view.view_matrix.inverted_safe(), not view.is_perspective)
+        if view.view_perspective == "ORTHO":  # which shows as much behind its pivot as before it
+            sight = sight._replace(position=view.view_location[:], behind=space.clip_end / 2)
+        yield sight
+
+
+def _along(matrix: Matrix, flat: bool) -> Sight:
+    forward = matrix.to_quaternion() @ Vector((0, 0, -1))
+    return Sight(matrix.translation[:], forward[:] if flat else None)
+
+
+def _ground_on(terrain: "Terrain", sight: Sight) -> tuple[float, ...]:
+    """Where a line first meets the ground. If it misses, its own position."""
+    position, direction = np.array(sight.position), np.array(sight.direction)
+    start, ahead = terrain.to_local([position - direction * sight.behind, position + direction])
+    hit = raycast(terrain.field, start, ahead - start)
+    return (terrain.root.matrix_world @ Vector(hit.position.tolist()))[:] if hit else sight.position

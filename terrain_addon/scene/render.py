@@ -1,0 +1,142 @@
+"""Building terrains for the render camera, and giving the viewport its plan back afterwards.
+
+A render started from the interface calls these handlers on its own thread. Changing meshes there
+is safe only while the interface is locked, and not at all once the render has ended.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import bpy
+
+from ..core.policy.lens import Lens, TooDetailed, make_shot
+from ..core.policy.plan import Plan
+from ..core.policy.settings import Shot
+from .guard import notify, reported_once
+from .render_lens import lens_of
+from .roots import roots_among, settings_of
+from .terrain import Terrain, terrain_of
+
+
+@dataclass
+class _State:
+    rendering: bool = False
+    built: set[int] = field(default_factory=set)  # the roots that are ready for this frame
+    before: dict[int, Plan] = field(default_factory=dict)  # each root's plan to return to
+
+
+_state = _State()
+
+
+def keep_interface_locked(scene: bpy.types.Scene, root: bpy.types.Object) -> None:
+    """By the time a render starts it is too late to ask for the lock."""
+    if not scene.render.use_lock_interface and scene.is_editable and _builds_for_camera(root):
+        scene.render.use_lock_interface = True
+        notify(
+            "Lock Interface was turned on, to build the terrain for renders. "
+            "To do without it, set Build For to Viewport"
+        )
+
+
+def return_to_viewport() -> None:
+    """Undo what the last render did to the plans. Call it on the main thread."""
+    if _state.rendering or not _state.before:
+        return
+    before, _state.before = _state.before, {}
+    for root in roots_among(bpy.data.objects):
+        if plan := before.get(root.session_uid):
+            with reported_once():
+                terrain = terrain_of(root)
+                terrain.model.aim(plan.eyes, plan.settings, plan.held)
+                terrain.plain = False
+                terrain.show()
+
+
+def _builds_for_camera(root: bpy.types.Object) -> bool:
+    return bool(settings_of(root).render_plan == "CAMERA")
+
+
+def _on_own_thread() -> bool:
+    app: Any = bpy.app
+    return bool(app.is_job_running("RENDER"))
+
+
+def _on_start(*_: Any) -> None:
+    _state.rendering = True
+
+
+def _on_new_frame(*_: Any) -> None:
+    _state.built.clear()
+
+
+def _on_frame_evaluated(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    """A frame's first call is for the frame itself. The rest, for motion blur, change nothing."""
+    if not _state.rendering or depsgraph.mode != "RENDER":
+        return
+    for root in _rendered_roots(scene, depsgraph):
+        if root.session_uid not in _state.built:
+            _state.built.add(root.session_uid)
+            with reported_once():
+                _build(root, depsgraph)
+
+
+def _rendered_roots(
+    scene: bpy.types.Scene | None, depsgraph: bpy.types.Depsgraph
+) -> Iterator[bpy.types.Object]:
+    while scene:
+        for root in roots_among(scene.objects):
+            shown = root.evaluated_get(depsgraph)
+            if shown.is_evaluated and not shown.hide_render and _builds_for_camera(root):
+                yield root
+        scene = scene.background_set
+
+
+def _build(root: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> None:
+    manager = bpy.context.window_manager
+    if _on_own_thread() and not (manager and manager.is_interface_locked):
+        notify(f"'{root.name}' was rendered as the viewport shows it, as Lock Interface was off")
+        return
+    terrain = terrain_of(root)
+    policy = terrain.policy
+    if terrain.static:
+        if not policy.shot:
+            notify(f"'{root.name}' is linked, so it renders as saved. Bake it in its own file")
+        return
+    plan = _state.before.setdefault(root.session_uid, terrain.model.plan)
+    if not policy.shot:
+        shot = _finest_shot(terrain, lens_of(root, depsgraph), settings_of(root).facet_size)
+        policy = replace(policy, shot=shot)
+    terrain.model.aim(plan.eyes, policy)
+    terrain.plain = True
+    terrain.show()
+
+
+def _finest_shot(terrain: Terrain, lens: Lens, pixels: float) -> Shot:
+    """A render under way cannot be refused, so one past the limit gets larger facets."""
+    while True:
+        try:
+            return make_shot(terrain.field, [lens], terrain.policy, pixels)
+        except TooDetailed as error:
+            pixels *= 1.5
+            notify(f"{error}, so the render has larger ones")
+
+
+def _on_end(*_: Any) -> None:
+    _state.rendering = False
+    if not _on_own_thread():
+        return_to_viewport()
+
+
+def unregister(*_: Any) -> None:
+    vars(_state).update(vars(_State()))
+
+
+handlers = (
+    ("render_init", _on_start),
+    ("render_pre", _on_new_frame),
+    ("frame_change_post", _on_frame_evaluated),
+    ("render_complete", _on_end),
+    ("render_cancel", _on_end),
+    ("load_pre", unregister),
+)

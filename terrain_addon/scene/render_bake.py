@@ -1,0 +1,54 @@
+"""Bake for Shot: one fixed plan for the camera's whole path."""
+
+from collections.abc import Iterator
+
+import bpy
+
+from ..core.errors import KarstError
+from ..core.policy.lens import Lens, TooDetailed, make_shot
+from .render_lens import lens_of
+from .render_store import Bake, store_bake, stored_bake
+from .roots import settings_of
+from .terrain import terrain_of
+
+MAX_FRAMES = 100_000
+
+
+def bake_shot(scene: bpy.types.Scene, root: bpy.types.Object, first: int, last: int) -> None:
+    """Replace the terrain's bake. On any error, it keeps the one that it had."""
+    if not 0 <= last - first < MAX_FRAMES:
+        raise KarstError(f"A shot must have from 1 to {MAX_FRAMES:,} frames, not {first} to {last}")
+    terrain_of(root).check_editable()
+    lenses = list(_camera_path(scene, root, range(first, last + 1)))
+    terrain = terrain_of(root)
+    try:
+        shot = make_shot(terrain.field, lenses, terrain.policy, settings_of(root).facet_size)
+    except TooDetailed as error:
+        raise KarstError(f"{error}. Raise Facet Size, or bake fewer frames") from error
+    _show_with(root, Bake(terrain.field.lattice, first, last, shot))
+
+
+def free_bake(root: bpy.types.Object) -> None:
+    terrain_of(root).check_editable()
+    _show_with(root, None)
+
+
+def _show_with(root: bpy.types.Object, bake: Bake | None) -> None:
+    before = stored_bake(root)
+    store_bake(root, bake)
+    try:
+        terrain_of(root).show()
+    except BaseException:
+        store_bake(root, before)
+        raise
+
+
+def _camera_path(scene: bpy.types.Scene, root: bpy.types.Object, frames: range) -> Iterator[Lens]:
+    """The camera at each frame, through constraints, parents and markers."""
+    current, subframe = scene.frame_current, scene.frame_subframe
+    try:
+        for frame in frames:
+            scene.frame_set(frame)
+            yield lens_of(root, bpy.context.evaluated_depsgraph_get())
+    finally:
+        scene.frame_set(current, subframe=subframe)

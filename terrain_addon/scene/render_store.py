@@ -1,0 +1,66 @@
+"""A baked shot in the terrain's store. docs/rendering.md specifies it."""
+
+import json
+from dataclasses import astuple
+from functools import lru_cache
+from typing import NamedTuple
+
+import bpy
+
+from ..core.lattice import Lattice, parent
+from ..core.policy.settings import Shot
+from .roots import settings_of
+from .store import bytes_of, put_bytes, writable_store
+
+
+class Bake(NamedTuple):
+    lattice: Lattice  # the shot's nodes mean nothing on another
+    first_frame: int
+    last_frame: int
+    shot: Shot
+
+
+def store_bake(root: bpy.types.Object, bake: Bake | None) -> None:
+    store = writable_store(root)
+    if bake is None:
+        store.pop("shot", None)
+        return
+    record = {
+        "lattice": astuple(bake.lattice),
+        "frames": (bake.first_frame, bake.last_frame),
+        "near": sorted(bake.shot.near),
+        "framed": sorted(bake.shot.framed),
+    }
+    put_bytes(store, "shot", json.dumps(record, separators=(",", ":")).encode())
+
+
+def stored_bake(root: bpy.types.Object) -> Bake | None:
+    """A bake can be made again, so a damaged one counts as none."""
+    try:
+        return _parse(bytes_of(settings_of(root).store["shot"]))
+    except (KeyError, OverflowError, TypeError, ValueError):
+        return None
+
+
+def baked_shot(root: bpy.types.Object, lattice: Lattice) -> Shot | None:
+    """The shot that fixes the plan: the stored one, if it was made for this size of world."""
+    bake = stored_bake(root)
+    return bake.shot if bake and bake.lattice == lattice else None
+
+
+@lru_cache(maxsize=4)  # so that the policy sees the same object, and compares no nodes
+def _parse(data: bytes) -> Bake:
+    record = json.loads(data)
+    lattice, (first, last) = Lattice(*record["lattice"]), record["frames"]
+    shot = Shot(
+        *(
+            frozenset((int(lod), int(x), int(y)) for lod, x, y in record[name])
+            for name in ("near", "framed")
+        )
+    )
+    for nodes in (shot.near, shot.framed):
+        for node in nodes:
+            rooted = node[0] == lattice.top_lod or parent(node) in nodes
+            if not (0 < node[0] <= lattice.top_lod and rooted and lattice.holds(node)):
+                raise ValueError(f"{node} cannot be split")
+    return Bake(lattice, int(first), int(last), shot)

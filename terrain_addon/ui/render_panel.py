@@ -1,0 +1,31 @@
+"""The settings for renders, and Bake for Shot."""
+
+from typing import Any
+
+import bpy
+
+from ..scene.render_store import stored_bake
+from ..scene.roots import settings_of
+from ..scene.terrain import loaded_terrain
+from .base import TerrainPanel, paragraph
+
+
+class KARST_PT_render(TerrainPanel):
+    bl_label = "Render"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_for(self, context: bpy.types.Context, layout: Any, root: bpy.types.Object) -> None:
+        for name in ("render_plan", "facet_size", "debug_in_renders"):
+            layout.prop(settings_of(root), name)
+        layout.operator("karst.bake_shot", icon="RENDER_ANIMATION")
+        if bake := stored_bake(root):
+            terrain = loaded_terrain(root)
+            if terrain and not terrain.policy.shot:
+                text = "The bake is not used: the size or the voxel size has changed."
+            else:
+                text = f"The plan is fixed for frames {bake.first_frame} to {bake.last_frame}."
+            paragraph(context, layout, text)
+            layout.operator("karst.free_bake", icon="X")
+
+
+classes = (KARST_PT_render,)
