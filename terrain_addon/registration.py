@@ -27,6 +27,7 @@ MODULES = (
     "operators.update_view",
     "operators.sculpt",
     "operators.check_seams",
+    "operators.materials",
     "operators.render",
     "operators.export_settings",
     "operators.export",
@@ -34,6 +35,7 @@ MODULES = (
     # Panels show in this order.
     "ui.main_panel",
     "ui.source_panel",
+    "ui.material_panel",
     "ui.policy_panel",
     "ui.render_panel",
     "ui.export_panel",

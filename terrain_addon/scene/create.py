@@ -8,7 +8,7 @@ import bpy
 
 from .changes import changing
 from .chunk_objects import chunk_objects
-from .materials import natural_material
+from .materials import natural_group, natural_material, show_weights
 from .roots import settings_of
 from .store import new_store
 from .terrain import terrain_of
@@ -28,7 +28,7 @@ def new_terrain(context: bpy.types.Context, name: str = "Terrain") -> Iterator[A
         bpy.ops.object.mode_set(mode="OBJECT")
     root = bpy.data.objects.new(name, None)
     root.location, root.empty_display_size = scene.cursor.location, 8.0
-    store, material = new_store(), natural_material()
+    store, material = new_store(), natural_material(root)
     try:
         context.collection.objects.link(root)
         layer.update()
@@ -37,12 +37,15 @@ def new_terrain(context: bpy.types.Context, name: str = "Terrain") -> Iterator[A
             yield settings
     except BaseException:
         chunks = chunk_objects(root)
-        bpy.data.batch_remove([root, store, material, *chunks, *(obj.data for obj in chunks)])
+        made = [root, store, material, natural_group(material), *chunks]
+        bpy.data.batch_remove([*made, *(obj.data for obj in chunks)])
         raise
     select_only(layer, root)
     # Rebuilding meshes for a render while the interface draws them crashes Blender.
     scene.render.use_lock_interface = True
     reach_far_ground(scene, root)
+    for area in context.screen.areas if context.screen else ():
+        show_weights(area.spaces.active)
 
 
 def select_only(layer: bpy.types.ViewLayer, obj: bpy.types.Object) -> None:

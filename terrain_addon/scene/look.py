@@ -4,14 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import bpy
+import numpy as np
 
+from ..core.arrays import Floats
 from ..core.debug.parts import Parts, part_of
 from ..core.debug.schemes import Scheme
+from ..core.materials.rule import Rule
+from ..core.materials.weights import layer_weights
 from ..core.meshing.surface import join
 from ..core.model import Chunk, Model
 from .debug_colours import debug_materials, material_indices, scheme_of
+from .materials import Colour, layers_of, rule_of
 from .mesh_data import checksum, fill_mesh, set_attribute
 from .roots import settings_of
+from .shading.ground import WEIGHTS
+
+COLOUR = "karst_color"
+"""The active colour attribute, which Solid mode shows."""
 
 
 @dataclass(frozen=True)
@@ -21,15 +30,18 @@ class Look:
     material: int  # the `session_uid` of the terrain's material, or 0
     scheme: Scheme | None
     parts: Parts
+    rule: Rule
+    palette: tuple[Colour, ...]
 
 
 def look_of(root: bpy.types.Object, *, plain: bool = False) -> Look:
     """With `plain`, as a render shows it: without any aid to debugging, unless the user asked."""
     settings = settings_of(root)
     material = settings.material.session_uid if settings.material else 0
+    natural = rule_of(root), tuple(layer.color[:] for layer in layers_of(root))
     if plain and not settings.debug_in_renders:
-        return Look(material, None, "BOTH")
-    return Look(material, scheme_of(root), settings.show_parts)
+        return Look(material, None, "BOTH", *natural)
+    return Look(material, scheme_of(root), settings.show_parts, *natural)
 
 
 def slots_for(root: bpy.types.Object, look: Look) -> list[bpy.types.Material | None]:
@@ -42,7 +54,31 @@ def write_chunks(mesh: bpy.types.Mesh, model: Model, chunks: Sequence[Chunk], lo
     surface = join([chunk.surface for chunk in chunks])
     positions = surface.positions(model.field.lattice.voxel_size)
     fill_mesh(mesh, positions, surface.normals, surface.triangles)
-    if look.scheme and len(surface.triangles):
-        indices = material_indices(look.scheme, model, chunks)
-        set_attribute(mesh, "material_index", "INT", "FACE", indices)
+    if len(surface.triangles):
+        if look.parts == "BOTH":
+            weights = np.concatenate([model.weights(c.spec.node, look.rule) for c in chunks])
+        else:
+            weights = layer_weights(model.field, surface, look.rule)
+        if look.scheme:
+            indices = material_indices(look.scheme, model, chunks)
+            set_attribute(mesh, "material_index", "INT", "FACE", indices)
+            colours = _opaque([colour for _, colour in look.scheme.colours])[indices - 1]
+            _set_colours(mesh, "CORNER", colours.repeat(3, axis=0), weights)
+        else:
+            write_weights(mesh, weights, look)
     return checksum(positions, surface.triangles)
+
+
+def write_weights(mesh: bpy.types.Mesh, weights: Floats, look: Look) -> None:
+    """Give a mesh's vertices what the natural material and Solid mode need."""
+    _set_colours(mesh, "POINT", weights @ _opaque(look.palette), weights)
+
+
+def _set_colours(mesh: bpy.types.Mesh, domain: str, colours: Floats, weights: Floats) -> None:
+    set_attribute(mesh, COLOUR, "FLOAT_COLOR", domain, colours)
+    set_attribute(mesh, WEIGHTS, "FLOAT_COLOR", "POINT", weights)
+    mesh.attributes.active_color_name = mesh.attributes.default_color_name = COLOUR
+
+
+def _opaque(colours: Sequence[Sequence[float]]) -> Floats:
+    return np.array([(*colour, 1) for colour in colours], np.float32)

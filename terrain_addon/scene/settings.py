@@ -4,7 +4,7 @@ import bpy
 from bpy.props import PointerProperty, StringProperty
 
 from .debug_colours import DebugSettings
-from .materials import MaterialSettings
+from .materials import LAYER_CLASSES, MaterialSettings
 from .pins import KarstPin
 from .plan_text import plan_json
 from .policy import PolicySettings
@@ -41,6 +41,7 @@ class KarstSettings(
 
 
 classes = (
+    *LAYER_CLASSES,
     KarstPin,
     KarstSettings,
 )

@@ -1,0 +1,1 @@
+"""The node tree of the natural material."""

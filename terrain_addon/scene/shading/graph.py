@@ -1,0 +1,80 @@
+"""Writing shader nodes as expressions. An argument is a socket or a constant."""
+
+from collections import Counter
+from typing import Any
+
+import bpy
+
+Value = Any
+
+_COLUMN, _ROW = 220, 230
+
+
+class Graph:
+    """Adds nodes to a tree, each one column to the right of those that feed it."""
+
+    def __init__(self, tree: Any) -> None:
+        self.tree = tree
+        self._rows: Counter[int] = Counter()
+
+    def node(self, kind: str, inputs: dict[int | str, Value] | None = None, **settings: Any) -> Any:
+        node = self.tree.nodes.new(kind)
+        for name, setting in settings.items():
+            setattr(node, name, setting)
+        column = 0
+        for key, value in (inputs or {}).items():
+            if isinstance(value, bpy.types.NodeSocket):
+                self.tree.links.new(value, node.inputs[key])
+                assert value.node
+                column = max(column, round(value.node.location.x / _COLUMN) + 1)
+            else:
+                node.inputs[key].default_value = value
+        node.location = column * _COLUMN, -self._rows[column] * _ROW
+        self._rows[column] += 1
+        return node
+
+    def math(self, operation: str, *values: Value) -> Value:
+        return self.node("ShaderNodeMath", dict(enumerate(values)), operation=operation).outputs[0]
+
+    def vector(self, operation: str, *values: Value) -> Value:
+        node = self.node("ShaderNodeVectorMath", dict(enumerate(values)), operation=operation)
+        return node.outputs[operation == "DOT_PRODUCT"]
+
+    def scaled(self, vector: Value, factor: Value) -> Value:
+        return self.node("ShaderNodeVectorMath", {0: vector, 3: factor}, operation="SCALE").outputs[
+            0
+        ]
+
+    def split(self, vector: Value) -> tuple[Value, ...]:
+        return tuple(self.node("ShaderNodeSeparateXYZ", {0: vector}).outputs)
+
+    def join(self, *parts: Value) -> Value:
+        return self.node("ShaderNodeCombineXYZ", dict(enumerate(parts))).outputs[0]
+
+    def remap(self, value: Value, *ends: float) -> Value:
+        """`ends` are from-low, from-high, to-low and to-high. The result is clamped."""
+        return self.node("ShaderNodeMapRange", dict(enumerate((value, *ends)))).outputs[0]
+
+    def mix(self, factor: Value, start: Value, end: Value) -> Value:
+        """Between two vectors."""
+        return self.node(
+            "ShaderNodeMix", {0: factor, 4: start, 5: end}, data_type="VECTOR"
+        ).outputs[1]
+
+    def blend(self, weights: list[Value], vectors: list[Value]) -> Value:
+        """The sum of vectors, each times its weight."""
+        total: Value = (0, 0, 0)
+        for weight, vector in zip(weights, vectors, strict=True):
+            total = self.vector("MULTIPLY_ADD", vector, weight, total)
+        return total
+
+    def noise(self, place: Value, size: float, detail: float, roughness: float = 0.6) -> Any:
+        """The outputs (value, three values) of noise about 0.5, with features `size` wide."""
+        return self.node(
+            "ShaderNodeTexNoise",
+            {"Vector": place, "Scale": 1 / size, "Detail": detail, "Roughness": roughness},
+        ).outputs
+
+    def cells(self, place: Value, size: float) -> Any:
+        """The outputs (distance to the cell's centre, three values for the cell)."""
+        return self.node("ShaderNodeTexVoronoi", {"Vector": place, "Scale": 1 / size}).outputs
