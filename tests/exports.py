@@ -7,6 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from terrain_addon.core.meshing.check import find_faults
+from terrain_addon.files.export.ground import ground_of
+from terrain_addon.files.export.job import Job
+from terrain_addon.files.export.options import Options
 
 # It crosses both borders of the four 32 m tiles.
 TUNNEL = [(-20, -12, 1), (-6, -10, -6), (10, -4, -8), (8, 14, -7)]
@@ -30,6 +33,18 @@ def export(bpy, folder, **options):
     options = {"tile_size": 32.0, "lods": 2} | options
     assert bpy.ops.karst.export(directory=str(folder), **options) == {"FINISHED"}
     return next((json.loads(path.read_text()) for path in folder.glob("*.manifest.json")), None)
+
+
+def job_for(root, folder, **options):
+    options = Options(tile_size=32, lods=2, **options)
+    ground = ground_of(root)
+    return Job(ground, options, folder)
+
+
+def run(job):
+    for _ in job.steps():
+        pass
+    return job.outcome.written, job.outcome.unchanged
 
 
 def contents(folder):

@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import bpy
 import numpy as np
@@ -13,9 +14,12 @@ from ...core.arrays import Floats
 from ...core.errors import KarstError
 from ...core.field.field import Field
 from ...core.lattice import UNIT, Node, Rect
+from ...core.materials.rule import Rule
+from ...core.materials.weights import layer_weights
 from ...core.meshing.mesher import mesh_region
 from ...core.meshing.surface import Surface
 from ...core.tiles.chain import Level
+from ...scene.materials import layers_of, rule_of
 from ...scene.terrain import terrain_of
 from .names import safe_name
 
@@ -25,6 +29,10 @@ class Layer:
     name: str
     color: tuple[float, float, float]  # linear
     scale: float  # metres that one repeat of its textures covers
+    roughness: float
+    bump: float
+    green_down: bool  # its normal map follows DirectX
+    images: dict[str, Any]  # by role: "color", "roughness" and "normal"
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,7 @@ class Ground:
     name: str
     field: Field
     matrix: Floats  # (4, 4) from the root's space to the world's
+    rule: Rule
     layers: tuple[Layer, ...]
     shown: Callable[[], dict[Node, Surface]]
 
@@ -55,8 +64,7 @@ class Ground:
 
     def level_of(self, surface: Surface) -> Level:
         points = surface.points.astype(np.float32) / UNIT
-        weights = np.zeros((len(points), 4), np.float32)
-        weights[:, 0] = 1
+        weights = layer_weights(self.field, surface, self.rule)
         return Level(points, surface.normals, weights, surface.triangles)
 
     def unedited(self) -> "Ground":
@@ -70,7 +78,9 @@ class Ground:
     def _settings_digest(self) -> str:
         source = self.field.source
         assert dataclasses.is_dataclass(source)
-        digest = hashlib.sha256(repr((self.field.lattice, type(source).__name__)).encode())
+        digest = hashlib.sha256(
+            repr((self.field.lattice, self.rule, type(source).__name__)).encode()
+        )
         values = [getattr(source, item.name) for item in dataclasses.fields(source)]
         for value in (*values, self.matrix, [layer.color for layer in self.layers]):
             digest.update(repr(np.shape(value)).encode())
@@ -88,5 +98,19 @@ def ground_of(root: bpy.types.Object) -> Ground:
         terrain.model.settle()
         return {node: chunk.surface for node, chunk in terrain.model.chunks.items()}
 
-    layers = (Layer("Ground", (0.25, 0.27, 0.16), 4.0),) * 4
-    return Ground(root.name, terrain.field, matrix, layers, shown)
+    layers = tuple(map(_layer_of, layers_of(root)))
+    return Ground(root.name, terrain.field, matrix, rule_of(root), layers, shown)
+
+
+def _layer_of(settings: Any) -> Layer:
+    red, green, blue = (round(part, 6) for part in settings.color)
+    images = {role: getattr(settings, f"{role}_image") for role in ("color", "roughness", "normal")}
+    return Layer(
+        name=settings.label,
+        color=(red, green, blue),
+        scale=round(settings.scale, 6),
+        roughness=round(settings.roughness, 6),
+        bump=round(settings.bump, 6),
+        green_down=settings.normal_format == "DIRECTX",
+        images={role: image for role, image in images.items() if image},
+    )

@@ -19,7 +19,7 @@ from .stage import Node, write_nodes
 from .tiling import plan_tiles
 
 # Raise this when the same terrain and options come to give different tiles.
-REVISION = 1
+REVISION = 2
 
 
 @dataclass

@@ -50,7 +50,8 @@ def write_nodes(
         for node in nodes:
             if node.geometry and node.geometry not in meshes:
                 meshes[node.geometry] = data.new("meshes", node.name)
-                _fill(meshes[node.geometry], node.geometry, material)
+                fill_geometry(meshes[node.geometry], node.geometry)
+                meshes[node.geometry].materials.append(material)
             item = objects[node.name] = data.new("objects", node.name, meshes[node.geometry])
             item.parent = objects[node.parent]
             if not node.parent:
@@ -104,7 +105,7 @@ def _ground_material(data: _Borrowed) -> Any:
     return material
 
 
-def _fill(mesh: Any, geometry: Geometry, material: Any) -> None:
+def fill_geometry(mesh: Any, geometry: Geometry) -> None:
     triangles = np.ascontiguousarray(geometry.triangles, np.int32)
     fill_mesh(mesh, _packed(geometry.positions), _packed(geometry.normals), triangles)
     for name, values in geometry.attributes.items():
@@ -115,7 +116,6 @@ def _fill(mesh: Any, geometry: Geometry, material: Any) -> None:
         else:
             set_attribute(mesh, name, "FLOAT_COLOR", "POINT", _packed(values))
     mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = COLORS
-    mesh.materials.append(material)
 
 
 def _packed(values: Floats) -> Floats:

@@ -7,24 +7,9 @@ import sys
 
 import pytest
 
-from exports import contents, dig, export, read_back, small_world
+from exports import contents, dig, export, job_for, read_back, run, small_world
 from terrain_addon.files.export.estimate import estimate
-from terrain_addon.files.export.ground import ground_of
-from terrain_addon.files.export.job import Job
 from terrain_addon.files.export.names import safe_name
-from terrain_addon.files.export.options import Options
-
-
-def job_for(root, folder, **options):
-    options = Options(tile_size=32, lods=2, **options)
-    ground = ground_of(root)
-    return Job(ground, options, folder)
-
-
-def run(job):
-    for _ in job.steps():
-        pass
-    return job.outcome.written, job.outcome.unchanged
 
 
 def test_a_second_export_builds_only_what_changed(blender, tmp_path):
@@ -90,7 +75,7 @@ def test_cancelling_leaves_the_last_export(blender, tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
 @pytest.mark.parametrize("file_format", ["GLB", "FBX", "OBJ"])
-def test_running_out_of_room_leaves_the_last_export(blender, tmp_path, capfd, file_format):
+def test_running_out_of_room_leaves_the_last_export(blender, tmp_path, file_format):
     import resource
 
     small_world(blender)

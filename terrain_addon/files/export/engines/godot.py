@@ -7,6 +7,7 @@ from ....core.errors import KarstError
 from ..folder import Json
 from ..ground import Ground
 from ..stage import Geometry, Node
+from ..textures import check_image
 from .godot_material import material_files, material_name
 from .godot_scene import MARK, new_scene, update_scene
 from .preset import Engine, Extra, lod_nodes
@@ -36,6 +37,13 @@ def _read_scene(directory: Path, ground: Ground) -> str:
     return text
 
 
+def _check(directory: Path, ground: Ground) -> None:
+    _read_scene(directory, ground)
+    for layer in ground.layers:
+        for image in layer.images.values():
+            check_image(image)
+
+
 def _check_import_settings(path: Path) -> str | None:
     """Godot takes these files over when it imports, so an export leaves them alone."""
     if set(_NEEDED) <= set(path.read_text("utf-8", errors="replace").splitlines()):
@@ -63,5 +71,5 @@ GODOT = Engine(
     settings={"export_vertex_color": "ACTIVE", "export_materials": "NONE"},
     nodes=_nodes,
     extras=_extras,
-    check=_read_scene,
+    check=_check,
 )

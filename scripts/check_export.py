@@ -1,0 +1,114 @@
+"""Export a level with caves, and have outside programs judge it.
+
+Khronos's validator reads the GLB files. Godot imports them, a node is added to its scene, the
+level is exported again, and a capsule walks every passage. Shards run under GNU parallel.
+"""
+
+from __future__ import annotations
+
+import argparse
+import atexit
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from bootstrap import ENVS, ROOT, enter_bpy_environment, install_system_packages, run
+from build import install, program
+
+ENGINES = ROOT / "tests" / "engines"
+VALIDATOR = "gltf-validator@2.0.0-dev.3.10"
+MOST_TRIANGLES_PER_KM2 = 3_000_000 / 2.048**2
+
+
+def validate(files: list[Path]) -> None:
+    prefix = ENVS / "node"
+    if not (prefix / "node_modules" / "gltf-validator").is_dir():
+        run("npm", "install", "--silent", "--no-package-lock", "--prefix", prefix, VALIDATOR)
+    run("node", ENGINES / "validate.js", *files, env={"NODE_PATH": str(prefix / "node_modules")})
+
+
+def check_shards(blender: str, blend: Path, tile_size: float, scratch: Path) -> None:
+    variables = install(blender, scratch)
+    for engine in ("godot", "unreal"):
+        one, many = scratch / f"{engine}-one", scratch / f"{engine}-many"
+        command = [blender, "-c", "karst", "export", str(blend), "--engine", engine]
+        command += ["--tile-size", str(tile_size), "--directory"]
+        run(*command, one, env=variables)
+        shards = ("--shard", "{}/3", ":::", "1", "2", "3")
+        run(
+            "parallel",
+            "--will-cite",
+            "--quote",
+            "--jobs",
+            "3",
+            *command,
+            many,
+            *shards,
+            env=variables,
+        )
+        run("diff", "--recursive", "--brief", one, many)
+    print("The shards' files are the same as one process's")
+
+
+def check(arguments: argparse.Namespace, scratch: Path) -> None:
+    import bpy
+
+    from cave_level import make_level
+    from terrain_addon import registration
+
+    registration.register()
+    atexit.register(registration.unregister)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    karst: Any = bpy.ops.karst  # type: ignore[attr-defined]
+    project, tile_size = scratch / "project", min(256, arguments.size / 4)
+    passages = make_level(arguments.size)
+
+    def export_and_import() -> None:
+        karst.export(directory=str(project / "world"), engine="GODOT", tile_size=tile_size)
+        (project / "project.godot").write_text("config_version=5\n")
+        in_godot("--quiet", "--import")
+
+    def in_godot(*words: str | Path) -> None:
+        run("timeout", "900", arguments.godot, "--headless", "--path", project, *words)
+
+    export_and_import()
+    in_godot("--script", ENGINES / "add_chest.gd")
+    karst.sculpt(brush="DIG", radius=4, stroke=[{"name": "", "location": (0, 0, -200)}])
+    export_and_import()
+    (project / "passages.json").write_text(json.dumps(passages))
+    in_godot("--fixed-fps", "60", "--script", ENGINES / "walk.gd")
+
+    tiles = json.loads((project / "world" / "Level.manifest.json").read_text())["tiles"]
+    triangles = sum(tile["lods"][0]["triangles"] for tile in tiles)
+    print(f"{len(tiles)} tiles, {triangles:,} triangles at LOD 0")
+    if arguments.size >= 2000 and triangles > MOST_TRIANGLES_PER_KM2 * (arguments.size / 1000) ** 2:
+        sys.exit("That is over the budget")
+    karst.export(directory=str(scratch / "plain"), layout="VIEW")
+    karst.export(directory=str(scratch / "plain"), tile_size=tile_size, use_region=True)
+    validate(sorted([*project.glob("world/*.glb"), *scratch.glob("plain/*.glb")]))
+
+    bpy.ops.wm.save_as_mainfile(filepath=str(scratch / "level.blend"))
+    if arguments.blender:
+        check_shards(arguments.blender, scratch / "level.blend", tile_size, scratch)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--godot", type=program, metavar="PATH", required=True)
+    parser.add_argument("--blender", type=program, metavar="PATH", help="for the command line")
+    parser.add_argument("--size", type=float, default=256, help="of the level, in metres")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="work there, and leave it")
+    arguments = parser.parse_args()
+    needed = ["npm"] + ["parallel"] * bool(arguments.blender)
+    if missing := [name for name in needed if not shutil.which(name)]:
+        install_system_packages(missing)
+    enter_bpy_environment()
+    with tempfile.TemporaryDirectory() as scratch:
+        check(arguments, (arguments.keep or Path(scratch)).resolve())
+
+
+if __name__ == "__main__":
+    main()

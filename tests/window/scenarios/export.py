@@ -1,0 +1,44 @@
+"""Exporting from the panel: the estimate, progress, Esc and the undo history."""
+
+import tempfile
+from pathlib import Path
+
+import bpy
+
+
+def running(window):
+    return "KARST_OT_export" in window.window.modal_operators
+
+
+def start(window):
+    with window.context():
+        bpy.ops.karst.export("INVOKE_DEFAULT", True, use_saved=True)
+    yield from window.screenshot("export_dialog")
+    yield from window.key("RET")
+
+
+def scenario_an_export_can_be_cancelled_and_leaves_no_trace(window):
+    yield from window.sidebar()
+    with window.context():
+        bpy.ops.karst.add_terrain("EXEC_DEFAULT", True, size=2048.0)
+    root = bpy.context.view_layer.objects.active
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        root.karst_export.directory, root.karst_export.engine = scratch, "GODOT"
+        yield from start(window)
+        yield from window.until(lambda: list(folder.glob(".*/*.glb")))
+        yield from window.screenshot("export_progress")
+        yield from window.key("ESC")
+        assert not running(window) and not list(folder.iterdir())
+
+        root.karst_export.use_region = True
+        for engine in ("GODOT", "UNITY"):
+            root.karst_export.engine = engine
+            yield from start(window)
+            yield from window.until(lambda: not running(window))
+            assert len([path for path in folder.iterdir() if path.suffix in (".glb", ".fbx")]) == 4
+    assert (bpy.context.view_layer.objects.active, len(bpy.data.scenes)) == (root, 1)
+    assert list(bpy.context.view_layer.objects.selected) == [root]
+
+    yield from window.key("Z", ctrl=True)  # The last undo step is still Add Terrain.
+    yield from window.until(lambda: not bpy.context.scene.objects, seconds=20)
