@@ -15,7 +15,7 @@ from ..core.heightmaps.raster import ReadOptions
 from ..core.heightmaps.surface import top_surface
 from .changes import changing
 from .create import new_terrain, reach_far_ground
-from .heightmap_store import store_heightmap
+from .heightmap_store import remove_heightmap, store_heightmap
 from .roots import is_read_only, settings_of
 
 
@@ -65,8 +65,8 @@ def replace_heightmap(
         except BaseException:
             settings_of(root).heightmap = old
             raise
-    if old and not old.users:
-        bpy.data.texts.remove(old)
+    if old and old.is_editable and not old.users:
+        remove_heightmap(old)
     reach_far_ground(context.scene, root)
 
 
@@ -109,7 +109,7 @@ def _stored(heightmap: Heightmap, name: str) -> Iterator[bpy.types.Text]:
     try:
         yield text
     except BaseException:
-        bpy.data.texts.remove(text)
+        remove_heightmap(text)
         raise
 
 

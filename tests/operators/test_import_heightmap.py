@@ -66,6 +66,16 @@ def test_the_blend_file_alone_holds_the_heightmap(blender, tmp_path, dtype):
     assert shape(root) == before
 
 
+def test_an_appended_terrain_keeps_its_heightmap_through_a_purge(blender, picture, tmp_path):
+    before = shape(imported(blender, picture, size=126))
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    blender.ops.wm.read_homefile(use_empty=True)
+    blender.ops.wm.append(directory=str(tmp_path / "a.blend" / "Object"), filename="Terrain")
+    blender.data.orphans_purge(do_recursive=True)
+    blender.ops.karst.update_view(location=(0, 0, 0))
+    assert shape(blender.data.objects["Terrain"]) == before
+
+
 def test_replacing_keeps_the_edits_and_the_scale_and_can_be_undone(blender, picture, tmp_path):
     root = imported(blender, picture, size=126, height_min=0, height_max=30)
     sculpt((0, 0, -10))
@@ -74,6 +84,7 @@ def test_replacing_keeps_the_edits_and_the_scale_and_can_be_undone(blender, pict
     imported(blender, write_png(tmp_path / "b.png", levels(hills()[::-1])), replace=True)
     blender.ops.ed.undo_push()
     assert (root.karst.size, root.karst.height_max, len(blender.data.texts)) == (126, 30, blocks)
+    assert sum(mesh.name.startswith(".Karst Heightmap") for mesh in blender.data.meshes) == 1
     assert shape(root) != before and is_air(root, (0, 0, -10)) and sound()
     blender.ops.ed.undo()
     assert shape(blender.data.objects["Terrain"]) == before
@@ -116,7 +127,7 @@ def test_a_refusal_leaves_the_scene_as_it_was(blender, picture, settings, cause,
 def test_a_damaged_stored_heightmap_is_named_and_can_be_replaced(blender, picture):
     root = imported(blender, picture, size=126)
     before = shape(root)
-    root.karst.heightmap["pieces"]["0/0"][9] += 1
+    root.karst.heightmap["samples"].attributes["3"].data[9].value += 1
     root.karst.heightmap["revision"] = "as if just opened"
     with pytest.raises(RuntimeError, match="stored heightmap is damaged"):
         sculpt((0, 0, 0))

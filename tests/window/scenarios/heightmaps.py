@@ -1,0 +1,43 @@
+"""Importing through the dialog, as after a drop on the 3D view."""
+
+import tempfile
+from pathlib import Path
+
+import bpy
+import numpy as np
+from heightmap_files import hills, levels, write_raw, write_tiff
+
+
+def open_dialog(window, path):
+    with window.context():
+        bpy.ops.karst.import_heightmap("INVOKE_DEFAULT", True, filepath=str(path))
+    yield from window.redraw()
+
+
+def scenario_a_survey_is_imported_from_the_dialog_and_framed(window):
+    yield from window.sidebar()
+    empty = yield from window.screenshot("import_empty")
+    with tempfile.TemporaryDirectory() as folder:
+        path = write_tiff(Path(folder, "survey.tif"), hills() * 4000 + 1500, (400, 500))
+        yield from open_dialog(window, path)
+        yield from window.screenshot("import_dialog")
+        yield from window.key("RET")
+        yield from window.until(lambda: "Terrain" in bpy.data.objects, seconds=20)
+    assert bpy.data.objects["Terrain"].karst.size == 63 * 400
+    drawn = yield from window.screenshot("import_framed")
+    assert np.any(drawn != empty, axis=2).mean() > 0.15
+    region = window.region
+    for corner in [(-12600, -11750, 1500), (12600, -11750, 1500), (12600, 11750, 5500)]:
+        x, y = window.pixel(corner)
+        assert 0 < x - region.x < region.width and 0 < y - region.y < region.height
+
+    yield from window.key("Z", ctrl=True)
+    yield from window.until(lambda: not bpy.context.scene.objects, seconds=20)
+
+
+def scenario_the_dialog_names_a_missing_setting_and_can_be_left(window):
+    with tempfile.TemporaryDirectory() as folder:
+        yield from open_dialog(window, write_raw(Path(folder, "strip.r16"), levels(hills())))
+        yield from window.screenshot("import_dialog_raw")
+        yield from window.key("ESC")
+    assert not bpy.data.objects and not bpy.data.texts
