@@ -12,6 +12,7 @@ from .lattice import UNIT, Node
 from .materials.rule import Rule
 from .materials.weights import layer_weights
 from .meshing.check import Faults, find_faults
+from .meshing.marching import Earlier
 from .meshing.mesher import mesh_chunks
 from .meshing.spec import ChunkSpec
 from .meshing.surface import Surface, join
@@ -39,7 +40,8 @@ class Model:
         self.rebuilt = 0  # chunks meshed so far
         self.log: deque[tuple[Step, Plan]] = deque(maxlen=16)  # the latest steps
         self._suspect = set(self.layout.styles)  # may have come, gone or got another spec
-        self._stale: set[Node] = set()  # those of them whose field has changed
+        self._stale: dict[Node, tuple[int, int]] = {}  # and between which z their field changed
+        self._ready: dict[ChunkSpec, Surface] = {}  # meshed, and not yet in `chunks`
         self._changed: set[Node] = set()
         self._weights: dict[Node, tuple[Rule, Floats]] = {}
         self.aim((), settings or Settings())
@@ -62,6 +64,15 @@ class Model:
         """Whether `chunks` must not be shown before a `settle`."""
         return bool(self._suspect) or self.field.edits.dirty
 
+    def prepare(self) -> bool:
+        """Mesh a few chunks for the next step ahead of it. False if it has all that it needs."""
+        with self.layout.previewing() as affected:
+            specs, earlier = self._needed(affected)
+        waiting = sorted((spec for spec in specs if spec not in self._ready), key=_batch_order)
+        few = waiting[: 2 if waiting and waiting[0].mode == "MC" else 4]
+        self._mesh([spec for spec in few if spec.mode == few[0].mode], earlier)
+        return bool(few)
+
     def step(self) -> None:
         """Go one split, merge or change of style toward the plan."""
         self._take_step()
@@ -73,8 +84,12 @@ class Model:
         self.aim(self.plan.eyes)
         while not self.layout.settled:
             self._take_step()
-        touched = {node for rect in set(dirty) for node in self.layout.chunks_touching(rect)}
-        self._stale |= touched
+        for box in set(dirty):
+            self._ready.clear()
+            for node in self.layout.chunks_touching(box.reach):
+                z0, z1 = self._stale.get(node, (box.z0, box.z1 - 1))
+                self._stale[node] = min(z0, box.z0), max(z1, box.z1 - 1)
+        touched = set(self._stale)
         self._suspect |= touched
         self._rebuild()
         return touched
@@ -107,30 +122,43 @@ class Model:
         self.log.append((step, self.plan))
         self._suspect |= affected
 
-    def _rebuild(self) -> None:
-        specs, grids, gone = [], {}, []
-        for node in sorted(self._suspect):
-            old = self.chunks.get(node)
-            if node not in self.layout.styles:
-                gone += [node] if old else []
+    def _needed(self, nodes: set[Node]) -> tuple[list[ChunkSpec], dict[Node, Earlier]]:
+        """Which of these nodes must be meshed, and what can be kept of their surfaces."""
+        specs, earlier = [], {}
+        for node in sorted(node for node in nodes if node in self.layout.styles):
+            spec, old, stale = self.layout.spec(node), self.chunks.get(node), self._stale.get(node)
+            if old and old.spec == spec and not stale:
                 continue
-            spec = self.layout.spec(node)
-            if old and node not in self._stale:
-                if old.spec == spec:
-                    continue
-                if old.spec.mode == "HM" and old.spec.detail == spec.detail:
-                    grids[node] = old.surface
             specs.append(spec)
-        surfaces = mesh_chunks(self.field, specs, grids)
+            if old and spec.mode == "MC":
+                if stale and old.spec == spec:
+                    earlier[node] = Earlier(old.surface, *stale)
+            elif old and not stale and (old.spec.mode, old.spec.detail) == ("HM", spec.detail):
+                earlier[node] = Earlier(old.surface, 0, 0)
+        return specs, earlier
+
+    def _mesh(self, specs: list[ChunkSpec], earlier: dict[Node, Earlier]) -> None:
+        surfaces = mesh_chunks(self.field, specs, earlier)
+        self._ready.update((spec, surfaces[spec.node]) for spec in specs)
+
+    def _rebuild(self) -> None:
+        specs, earlier = self._needed(self._suspect)
+        self._mesh([spec for spec in specs if spec not in self._ready], earlier)
+        gone = [n for n in self._suspect if n in self.chunks and n not in self.layout.styles]
         for node in gone:
             del self.chunks[node]
-        self.chunks.update((spec.node, Chunk(spec, surfaces[spec.node])) for spec in specs)
-        self._changed.update(gone, surfaces)
-        for node in (*gone, *surfaces):
+        self.chunks.update((spec.node, Chunk(spec, self._ready[spec])) for spec in specs)
+        for node in (*gone, *(spec.node for spec in specs)):
+            self._changed.add(node)
             self._weights.pop(node, None)
         self._suspect.clear()
         self._stale.clear()
+        self._ready.clear()
         self.rebuilt += len(specs)
+
+
+def _batch_order(spec: ChunkSpec) -> tuple[str, int, int]:
+    return spec.mode, spec.node[0], spec.detail
 
 
 def rim_of(field: Field) -> tuple[float, float, float, float]:

@@ -7,9 +7,10 @@ from terrain_addon.core.field.box import Box
 from terrain_addon.core.field.channels import LIFT
 from terrain_addon.core.field.landscape import Landscape
 from terrain_addon.core.grouping import Grouping
+from terrain_addon.core.meshing import volume
 from terrain_addon.core.policy.settings import Pin, Settings
 from terrain_addon.core.sculpt.stroke import sweep
-from worlds import assert_fresh, assert_sound, ground, look, make_model
+from worlds import assert_fresh, assert_sound, ground, look, make_model, scramble
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -37,7 +38,7 @@ def test_any_walk_of_views_and_strokes_ends_as_a_fresh_build(seed):
                 edits.roll_back()
             model.settle()
         for _ in range(rng.integers(12)):
-            if not model.layout.settled:
+            if not model.layout.settled and (rng.random() < 0.5 or not model.prepare()):
                 model.step()
             grouping.absorb()
             grouping.improve()
@@ -46,6 +47,18 @@ def test_any_walk_of_views_and_strokes_ends_as_a_fresh_build(seed):
     assert_sound(model)
     grouping.absorb()
     assert sorted(n for group in grouping.members.values() for n in group) == sorted(model.chunks)
+
+
+@pytest.mark.parametrize("eye", [(0, 0), (900, 0)], ids=["LOD 0", "LOD 1"])
+def test_meshing_only_the_heights_that_changed_gives_the_whole_chunk(eye, monkeypatch):
+    monkeypatch.setattr(volume, "_RUN_SAMPLES", 40_000)  # so that columns are cut into runs too
+    rng, model = np.random.default_rng(7), make_model(128, Landscape(scale=90.0), eye=eye)
+    for _ in range(40):
+        low = rng.integers((-12, -12, -60), (12, 12, 40))
+        scramble(model.field, Box(*map(int, (*low, *(low + rng.integers(1, 7, 3))))), rng)
+        model.settle()
+    assert_fresh(model)
+    assert_sound(model)
 
 
 @pytest.mark.parametrize(("centre", "chunks"), [((16, 16), 1), ((32, 16), 2), ((0, 0), 4)])

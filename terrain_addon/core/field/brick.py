@@ -3,7 +3,7 @@
 import math
 import struct
 import zlib
-from functools import lru_cache
+from collections import OrderedDict
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from .box import Box
 from .channels import Channel
 
 _HEADER = struct.Struct("<6iI")  # the box, then a CRC-32 of the box and the compressed values
+_MOST_EXPANDED = 1024  # bricks of up to 128 KB
 
 BrickKey = tuple[int, int, int]
 
@@ -64,7 +65,11 @@ class Brick:
         """Float32 over `box`. Never write to it."""
         if self._values is not None:
             return self._values
-        return _expand(self.channel, self.box, self._packed)
+        values = _expanded.get(self)
+        if values is None:
+            return _keep(self, _expand(self.channel, self.box, self._packed))
+        _expanded.move_to_end(self)
+        return values
 
     def pack(self) -> bytes:
         if self._values is not None:
@@ -74,6 +79,7 @@ class Brick:
             whole[:, :, 1:] -= whole[:, :, :-1].copy()
             body = zlib.compress(whole.tobytes(), 1)
             self._packed = _HEADER.pack(*self.box, _checksum(self.box, body)) + body
+            _keep(self, self._values)
             self._values = None
         return self._packed
 
@@ -82,7 +88,16 @@ def _checksum(box: Box, body: bytes) -> int:
     return zlib.crc32(body, zlib.crc32(struct.pack("<6i", *box)))
 
 
-@lru_cache(maxsize=1024)
+_expanded: OrderedDict[Brick, Floats] = OrderedDict()
+
+
+def _keep(brick: Brick, values: Floats) -> Floats:
+    _expanded[brick] = values
+    if len(_expanded) > _MOST_EXPANDED:
+        _expanded.popitem(last=False)
+    return values
+
+
 def _expand(channel: Channel, box: Box, packed: bytes) -> Floats:
     stored = np.dtype(channel.stored)
     try:

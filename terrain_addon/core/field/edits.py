@@ -7,7 +7,7 @@ from math import prod
 
 from ..arrays import Floats
 from ..errors import KarstError
-from ..lattice import Node, Rect, nodes_touching
+from ..lattice import MAX_HEIGHT, Node, nodes_touching
 from .box import Box
 from .brick import Brick, BrickKey, cell_of
 from .channels import Channel
@@ -34,7 +34,7 @@ class Edits:
         self.layers: dict[int, Layer] = {}
         self._flags: Counter[Node] = Counter()
         self._bitmap: frozenset[Node] | None = frozenset()
-        self._dirty: list[Rect] = []
+        self._dirty: list[Box] = []
         self._outdated: set[Place] = set()  # shown bricks to resample
         self._replaced: dict[Place, Brick | None] = {}  # as they were at the last commit
         self._committed: tuple[LayerInfo, ...] = ()
@@ -89,7 +89,7 @@ class Edits:
             if info.muted != layer.info.muted:
                 for brick in (brick for grid in layer.shown.values() for brick in grid):
                     self._flag(brick, -1 if info.muted else 1)
-                    self._dirty.append(brick.box.reach)
+                    self._mark(brick.channel, brick.box)
             layer.info = info
         self.layers = {
             key: self.layers.get(key) or Layer(info, self.voxel_size)
@@ -134,8 +134,8 @@ class Edits:
     def dirty(self) -> bool:
         return bool(self._dirty or self._outdated)
 
-    def take_dirty(self) -> list[Rect]:
-        """The ground that changed since the last call."""
+    def take_dirty(self) -> list[Box]:
+        """Boxes that hold every sample of the field that changed since the last call."""
         self._catch_up()
         dirty, self._dirty = self._dirty, []
         return dirty
@@ -165,8 +165,13 @@ class Edits:
         if not layer.info.muted:
             self._flag(brick, 1)
             self._flag(grid.get(key), -1)
-            self._dirty += [box.reach for box in boxes]
+            for box in boxes:
+                self._mark(channel, box)
         grid.put(key, brick)
+
+    def _mark(self, channel: Channel, box: Box) -> None:
+        flat = channel.brick[2] == 1
+        self._dirty.append(Box.over(box.rect, -MAX_HEIGHT, MAX_HEIGHT) if flat else box)
 
     def _flag(self, brick: Brick | None, change: int) -> None:
         if brick and brick.channel.volumetric:

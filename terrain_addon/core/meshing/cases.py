@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Ints, ragged
+from ..arrays import Ints
 
 Vertex = tuple[int, int]
 """A vertex on the edge between two corners, or at a corner if both are the same."""
@@ -53,8 +53,10 @@ class Table(NamedTuple):
 
     def expand(self, cases: Ints) -> tuple[Ints, Ints]:
         """For each triangle of the given cells: its cell's index, and its row of `triangles`."""
-        cell, place = ragged(self.counts.take(cases))
-        return cell, self.starts.take(cases).take(cell) + place
+        counts = self.counts.take(cases)
+        cell = np.arange(len(cases)).repeat(counts)
+        first_row = self.starts.take(cases) + counts - counts.cumsum()
+        return cell, first_row.take(cell) + np.arange(len(cell))
 
 
 @cache

@@ -6,17 +6,17 @@ from collections.abc import Mapping, Sequence
 from ..field.field import Field
 from ..lattice import FACE_STEPS, Node, Rect, common, nodes_touching, square
 from .heightmap import mesh_heightmaps
-from .marching import march
+from .marching import Earlier, march
 from .spec import ChunkSpec, shared_curve
 from .surface import Surface, join, weld
 
 
 def mesh_chunks(
-    field: Field, specs: Sequence[ChunkSpec], grids: Mapping[Node, Surface] | None = None
+    field: Field, specs: Sequence[ChunkSpec], earlier: Mapping[Node, Earlier] | None = None
 ) -> dict[Node, Surface]:
     """The surface of each chunk. Many chunks in one call cost less than one at a time.
 
-    `grids` may hold heightmap chunks' surfaces that differ from the wanted ones in borders only.
+    `earlier` saves work. For a heightmap chunk it is a surface that differs in its borders only.
     """
     batches = defaultdict(list)
     for spec in specs:
@@ -24,10 +24,11 @@ def mesh_chunks(
     surfaces: dict[Node, Surface] = {}
     for (mode, _, _), batch in batches.items():
         nodes = [spec.node for spec in batch]
+        olds = [earlier.get(node) if earlier else None for node in nodes]
         if mode == "MC":
-            meshed = march(field, batch)
+            meshed = march(field, batch, olds)
         else:
-            meshed = mesh_heightmaps(field, batch, [(grids or {}).get(node) for node in nodes])
+            meshed = mesh_heightmaps(field, batch, [old.surface if old else None for old in olds])
         surfaces.update(zip(nodes, meshed, strict=True))
     return surfaces
 

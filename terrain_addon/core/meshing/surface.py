@@ -74,6 +74,8 @@ def weld(surface: Surface) -> Surface:
 
 def divide(whole: Surface, point_ends: Ints, triangle_ends: Ints) -> list[Surface]:
     """Cut a batch into its consecutive parts. They are copies, so that the batch can be freed."""
+    if len(point_ends) == 1:
+        return [whole]
     parts = []
     p0 = t0 = 0
     for p1, t1 in zip(point_ends.tolist(), triangle_ends.tolist(), strict=True):

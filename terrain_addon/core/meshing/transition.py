@@ -59,7 +59,7 @@ def transition_cells(volume: Volume, margins: Margins) -> list[Surface]:
     mirrored = np.isin(cells.face, (EAST, SOUTH))[owner]
     triangles[mirrored] = triangles[mirrored, ::-1]
     roles = np.full(len(triangles), SEAM | TRANSITION, np.uint8)
-    ends = np.searchsorted(volume.run_of_layer[cells.layer], np.arange(len(volume.runs)), "right")
+    ends = cells.layer.searchsorted(volume.layer_ends)
     whole = Surface(points, normals, triangles, roles)
     return divide(whole, np.searchsorted(cell, ends), np.searchsorted(owner, ends))
 

@@ -43,18 +43,26 @@ def cross_edges(samples: Samples, address: Ints, stride: Ints) -> tuple[Ints, ND
 
     The distance is never 0 or UNIT, so the vertices of different edges never coincide.
     """
-    ends = np.stack((address, address + stride))
+    ends = np.empty((2, len(address)), np.intp)
+    ends[0] = address
+    np.add(address, stride, out=ends[1])
     near, far = samples.at(ends)
     along = np.rint(near * np.float32(UNIT) / (near - far))
     np.minimum(np.maximum(along, 1, out=along), UNIT - 1, out=along)
     fraction = along * np.float32(1 / UNIT)
-    blended = [start + (end - start) * fraction for start, end in gradient(samples, ends)]
-    return along.astype(np.int32), unit_normals(*blended)
+    parts = gradient(samples, ends)
+    for start, end in parts:
+        end -= start
+        end *= fraction
+        end += start
+    return along.astype(np.int32), unit_normals(*(part[1] for part in parts))
 
 
 def gradient(samples: Samples, address: Ints) -> list[Floats]:
     """Central differences along x, y and z."""
-    return [samples.at(address, step) - samples.at(address, -step) for step in samples.strides]
+    back = samples.strides[2]  # so that every offset is positive, and needs no new addresses
+    below = address - back
+    return [samples.at(below, back + s) - samples.at(below, back - s) for s in samples.strides]
 
 
 def unit_normals(x: Floats, y: Floats, z: Floats) -> NDArray[np.float32]:

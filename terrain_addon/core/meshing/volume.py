@@ -11,7 +11,7 @@ from ..field.field import Field
 from ..lattice import UNIT, square
 from .spec import ChunkSpec, lattice_lines
 
-_BATCH_SAMPLES = 400_000  # about what a core's cache holds
+_BATCH_SAMPLES = 200_000  # about what a core's cache holds
 _RUN_SAMPLES = 4_000_000  # a taller stretch of cliff is cut into several runs
 
 
@@ -23,6 +23,7 @@ class Run(NamedTuple):
     heights: Floats
     z0: int
     z1: int
+    overlaps: bool  # its top cells belong to what comes next, and only number their vertices
 
 
 class Volume:
@@ -43,6 +44,7 @@ class Volume:
         # Each run takes a whole number of layers, so that one slice picks the layers of all.
         counts = [-(-(run.z1 - run.z0 + 3) // step) for run in runs]
         self.values = np.empty((sum(counts) * step, rows, columns), np.float32)
+        self.layer_ends = np.cumsum(counts)
         self.run_of_layer = np.repeat(np.arange(len(runs)), counts)
         self.origins = np.empty((sum(counts), 3), np.int32)  # of each layer's node, in voxels
         self.real = np.zeros(sum(counts), bool)
@@ -59,8 +61,6 @@ class Volume:
         self._flat = self.values.reshape(-1)
 
     def at(self, address: Ints, offset: int = 0) -> Floats:
-        if offset < 0:
-            return self._flat.take(address + offset)
         return self._flat[offset:].take(address)
 
     def address(self, layer: Ints, local: Ints) -> Ints:
@@ -71,16 +71,18 @@ class Volume:
         return address
 
 
-def volumes(field: Field, specs: Sequence[ChunkSpec]) -> Iterator[Volume]:
-    """Batches that together hold all the surface of `specs`, which have one shape."""
+def volumes(
+    field: Field, specs: Sequence[ChunkSpec], windows: Sequence[tuple[int, int]]
+) -> Iterator[Volume]:
+    """Batches that hold the surface of each chunk between the two planes of its window."""
     batch: list[Run] = []
     size = 0
     for first in range(0, len(specs), 32):
         some = specs[first : first + 32]
         grids = field.height_grids([Box.over(spec.rect).reach for spec in some])
         for chunk, (spec, heights) in enumerate(zip(some, grids, strict=True), first):
-            for z0, z1 in _stretches(field, spec, heights):
-                batch.append(Run(chunk, spec, heights, z0, z1))
+            for z0, z1, overlaps in _stretches(field, spec, heights, *windows[chunk]):
+                batch.append(Run(chunk, spec, heights, z0, z1, overlaps))
                 size += (z1 - z0 + 3) * heights.size
                 if size > _BATCH_SAMPLES:
                     yield Volume(field, batch)
@@ -89,7 +91,9 @@ def volumes(field: Field, specs: Sequence[ChunkSpec]) -> Iterator[Volume]:
         yield Volume(field, batch)
 
 
-def _stretches(field: Field, spec: ChunkSpec, heights: Floats) -> Iterator[tuple[int, int]]:
+def _stretches(
+    field: Field, spec: ChunkSpec, heights: Floats, bottom: int, top: int
+) -> Iterator[tuple[int, int, bool]]:
     """Ranges of z on the chunk's lattice. Outside them, every plane is all rock or all air."""
     step = 1 << spec.detail
     ground = (int(heights.min()) - 1) // UNIT, -(-int(heights.max()) // UNIT)
@@ -102,5 +106,7 @@ def _stretches(field: Field, spec: ChunkSpec, heights: Floats) -> Iterator[tuple
             merged.append([z0, z1])
     tallest = max(1, _RUN_SAMPLES // heights.size // step) * step
     for z0, z1 in merged:
-        for start in range(z0, z1, tallest):
-            yield start, min(start + tallest, z1)
+        for start in range(max(z0, bottom), min(z1, top), tallest):
+            end = min(start + tallest, z1, top)
+            overlaps = end < z1 and not spec.finer  # a chunk with transitions is welded instead
+            yield start, end + step * overlaps, overlaps

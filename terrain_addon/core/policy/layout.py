@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
 from ..lattice import (
@@ -88,6 +89,22 @@ class Layout:
             for face in FACES:
                 affected.update(filter(None, self.across(chunk, face)))
         return step, affected
+
+    @contextmanager
+    def previewing(self) -> Iterator[set[Node]]:
+        """Take the next step for the length of the block. Yields the nodes that it affects."""
+        node = self._steps[-1].node
+        was_split, family = node in self.split, (node, *quarters(node))
+        styles = {chunk: self.styles[chunk] for chunk in family if chunk in self.styles}
+        step, affected = self.step()
+        try:
+            yield affected
+        finally:
+            self._steps.append(step)
+            (self.split.add if was_split else self.split.discard)(node)
+            for chunk in family:
+                self.styles.pop(chunk, None)
+            self.styles.update(styles)
 
     def across(self, node: Node, face: int) -> tuple[Node | None, Node | None]:
         """The chunks beyond each half of a chunk's face. None is beyond the world's rim."""

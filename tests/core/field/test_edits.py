@@ -5,7 +5,7 @@ import pytest
 
 from terrain_addon.core.errors import KarstError
 from terrain_addon.core.field.box import Box
-from terrain_addon.core.field.brick import Brick
+from terrain_addon.core.field.brick import Brick, key_of
 from terrain_addon.core.field.channels import HIGH, LEVEL, LIFT, LOW, OFFSET, WHOLE
 from terrain_addon.core.field.edits import Edits
 from terrain_addon.core.field.field import Field
@@ -35,8 +35,8 @@ def at_voxel_size(field, voxel_size):
     for key, layer in field.edits.layers.items():
         for channel, grid in layer.own.items():
             for brick in grid:
-                place = tuple(v // side for v, side in zip(brick.box, channel.brick, strict=False))
-                other.edits.put((key, channel, place), Brick.unpack(channel, brick.pack()))
+                place = key, channel, key_of(channel, brick.box)
+                other.edits.put(place, Brick.unpack(channel, brick.pack()))
     return other
 
 
@@ -50,7 +50,9 @@ def test_a_grid_reads_back_what_was_written_packed_or_not(channel):
         dense[box.within(SPACE)] = values
         edits.write(layer, channel, box, values)
         if turn % 3 == 0:
-            [brick.pack() for brick in layer.own[channel]]
+            for brick in list(layer.own[channel]):
+                reloaded = Brick.unpack(channel, brick.pack())
+                edits.put((layer.info.id, channel, key_of(channel, brick.box)), reloaded)
     assert np.array_equal(layer.own[channel].read(SPACE), dense)
     x, y, z = rng.integers(-40, 40, (3, 5000))
     assert np.array_equal(layer.own[channel].gather(x, y, z), dense[z + 40, y + 40, x + 40])
