@@ -110,8 +110,8 @@ def _layer_class(name: str, colour: Colour, width: float, mattness: float) -> ty
 
 
 LAYER_CLASSES = (
-    _layer_class("Grass", (0.085, 0.135, 0.03), 2.0, 0.95),
-    _layer_class("Rock", (0.27, 0.25, 0.22), 4.0, 0.85),
+    _layer_class("Grass", (0.085, 0.12, 0.035), 2.0, 0.95),
+    _layer_class("Rock", (0.22, 0.2, 0.17), 4.0, 0.85),
     _layer_class("Soil", (0.19, 0.135, 0.085), 2.0, 0.95),
     _layer_class("Snow", (0.82, 0.84, 0.87), 4.0, 0.6),
 )

@@ -76,5 +76,5 @@ class Graph:
         ).outputs
 
     def cells(self, place: Value, size: float) -> Any:
-        """The outputs (distance to the cell's centre, three values for the cell)."""
+        """The outputs (distance to the cell's centre, three values for the cell, its centre)."""
         return self.node("ShaderNodeTexVoronoi", {"Vector": place, "Scale": 1 / size}).outputs

@@ -15,8 +15,8 @@ WEIGHTS = "karst_weights"
 
 OUTPUTS = {"Base Color": "Color", "Roughness": "Float", "Normal": "Vector"}
 
-_CONTRAST = 3  # the power of a weight, which narrows the band where two layers mix
-_RAGGEDNESS = 22  # how far noise moves that band
+_CONTRAST = 4  # the power of a weight, which narrows the band where two layers mix
+_RAGGEDNESS = 48  # how far noise moves that band
 
 
 def new_group() -> Any:
@@ -32,9 +32,9 @@ def build(group: Any, layers: Sequence[Any]) -> None:
     g = Graph(group)
     coordinates = g.node("ShaderNodeTexCoord").outputs
     place, normal = coordinates["Object"], coordinates["Normal"]
-    wide, near = g.noise(place, 160, 5, 0.68)[1], g.noise(place, 5, 4, 0.72)[1]
+    wide, near = g.noise(place, 160, 3, 0.7)[1], g.noise(place, 6, 5, 0.72)[1]
     patches = Patches(g.split(wide), g.split(near))
-    weights = _sharpened(g, g.mix(0.6, wide, near))
+    weights = _sharpened(g, g.mix(0.75, wide, near))
     # A slow change of brightness hides the repeats of an image from afar.
     mottle = g.remap(
         g.math("MULTIPLY_ADD", patches.near[1], 0.5, patches.wide[2]), 0.5, 1, 0.8, 1.2
@@ -44,23 +44,27 @@ def build(group: Any, layers: Sequence[Any]) -> None:
     for layer, pattern in zip(layers, PATTERNS, strict=True):
         images = layer.color_image, layer.roughness_image, layer.normal_image
         projection = Triplanar(g, place, normal, layer.scale) if any(images) else None
-        height, roughness = None, (layer.roughness,) * 3
+        height, tilt, roughness = None, None, (layer.roughness,) * 3
         if projection and layer.color_image:
             colours.append(g.scaled(projection.colour(layer.color_image), mottle))
         else:
-            tint, height = pattern(g, place, layer.scale, patches)
+            tint, height, tilt = pattern(g, place, layer.scale, patches)
             colours.append(g.vector("MULTIPLY", tint, tuple(layer.color)))
         if projection and layer.roughness_image:
             roughness = projection.colour(layer.roughness_image)
         roughnesses.append(roughness)
         if projection and layer.normal_image:
             tilt = projection.tilt(layer.normal_image, green_down=layer.normal_format == "DIRECTX")
-            normals.append(_in_world(g, g.vector("ADD", normal, g.scaled(tilt, layer.bump))))
-        elif height:
-            bump = g.node("ShaderNodeBump", {"Distance": layer.bump, "Height": height})
-            normals.append(bump.outputs[0])
-        else:
-            normals.append(_in_world(g, normal))
+            height = None
+        facing = _in_world(
+            g, g.vector("ADD", normal, g.scaled(tilt, layer.bump)) if tilt else normal
+        )
+        if height:
+            bump = g.node(
+                "ShaderNodeBump", {"Distance": layer.bump, "Height": height, "Normal": facing}
+            )
+            facing = bump.outputs[0]
+        normals.append(facing)
     colour, finish, bumped = (g.blend(weights, parts) for parts in (colours, roughnesses, normals))
     g.node("NodeGroupOutput", {0: colour, 1: finish, 2: g.vector("NORMALIZE", bumped)})
 
