@@ -1,16 +1,21 @@
 """Check Seams."""
 
+from contextlib import suppress
+
 import bpy
 from mathutils import Vector
 
 from ..core.errors import KarstError
+from ..scene.freeze import marked_faults
 from ..scene.roots import active_root
-from ..scene.seams import scene_faults
+from ..scene.seams import scene_faults, show_faults
+from ..scene.terrain import terrain_of
+from ..scene.views import movable_space
 from .base import KarstOperator
 
 
 class KARST_OT_check_seams(KarstOperator):
-    """Check that the terrain's meshes in the scene form one closed surface"""
+    """Check that the terrain's meshes form one closed surface, and go to the first fault"""
 
     bl_idname = "karst.check_seams"
     bl_label = "Check Seams"
@@ -18,10 +23,14 @@ class KARST_OT_check_seams(KarstOperator):
     def run(self, context: bpy.types.Context) -> None:
         root = active_root(context)
         faults, triangles = scene_faults(root)
+        terrain = terrain_of(root)
+        marked_faults.pop(terrain, None)
         if not triangles:
             raise KarstError("The terrain has no meshes in the scene")
         if faults.first is not None:
-            x, y, z = root.matrix_world @ Vector(faults.first.tolist())
+            with suppress(KarstError):  # with no view to move, the message still says where
+                show_faults(terrain, faults, movable_space(context))
+            x, y, z = (root.matrix_world @ Vector(faults.first.tolist()))[:]
             raise KarstError(f"Found {faults}. The first is at ({x:.2f}, {y:.2f}, {z:.2f})")
         self.report({"INFO"}, f"No seams in {triangles:,} triangles")
 

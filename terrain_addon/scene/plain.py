@@ -42,5 +42,6 @@ handlers = (
 
 
 def unregister() -> None:
-    strip_aids()
+    if hasattr(bpy.data, "objects"):  # there is no data yet if registering failed
+        strip_aids()
     _stripped.clear()

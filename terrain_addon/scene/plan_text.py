@@ -6,7 +6,7 @@ from functools import lru_cache
 import bpy
 import numpy as np
 
-from ..core.lattice import FACE_NAMES, FACES
+from ..core.debug.report import transition_faces
 from ..core.policy.layout import Layout
 from ..core.policy.plan import Plan
 from ..core.policy.reasons import sentence
@@ -17,9 +17,9 @@ from .terrain import terrain_of
 
 def plan_json(root: bpy.types.Object) -> str:
     with reported_once():
-        if is_root(root.original):
+        if (original := root.original) and is_root(original):
             matrix = tuple(tuple(row) for row in root.matrix_world)  # type: ignore[attr-defined]
-            return _describe(terrain_of(root.original).model.plan, matrix)
+            return _describe(terrain_of(original).model.plan, matrix)
     return "[]"
 
 
@@ -40,7 +40,7 @@ def _describe(plan: Plan, matrix: tuple[tuple[float, ...], ...]) -> str:
                 "bounds": extent,
                 "lod": spec.node[0],
                 "mode": spec.mode,
-                "transitions": [FACE_NAMES[face] for face in FACES if spec.finer >> face & 1],
+                "transitions": transition_faces(spec),
                 "edited": spec.node in plan.edited,
                 "reason": sentence(plan, spec.node),
             }

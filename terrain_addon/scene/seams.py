@@ -1,17 +1,25 @@
 """The seam check, on the meshes that are really in the scene."""
 
+from typing import Any
+
 import bpy
 import numpy as np
+from mathutils import Vector
 
 from ..core.arrays import Floats, Ints
 from ..core.debug.parts import part_of
+from ..core.debug.report import chunk_at
+from ..core.field.raycast import raycast
 from ..core.meshing.check import Faults, find_faults
-from ..core.model import rim_of
+from ..core.model import Model, rim_of
 from .chunk_objects import chunk_objects, is_displaced, mesh_of
+from .freeze import marked_faults, set_frozen
 from .mesh_data import read_normals, read_positions, read_triangles
 from .roots import settings_of
 from .terrain import Terrain, terrain_of
+from .views import look_at
 
+_CELLS_AWAY = 16
 _Piece = tuple[Floats, Floats, Ints]  # positions, normals and triangles
 _NOTHING = np.zeros((0, 3), np.float32), np.zeros((0, 3), np.float32), np.zeros((0, 3), np.int32)
 
@@ -26,6 +34,31 @@ def scene_faults(root: bpy.types.Object) -> tuple[Faults, int]:
     rim = rim_of(terrain.field)
     faults = find_faults(np.concatenate(positions), np.concatenate(normals), corners, rim)
     return faults, len(corners)
+
+
+def show_faults(terrain: Terrain, faults: Faults, space: Any) -> None:
+    """Mark the faults and look at the first. The plan freezes, or the move would rebuild it."""
+    assert faults.first is not None
+    point = faults.first
+    back = _way_to_air(terrain.model, point)
+    set_frozen(terrain, True)
+    marked_faults[terrain] = np.concatenate(list(faults.by_kind().values())).astype(np.float32)
+    matrix = terrain.root.matrix_world
+    look_at(space, matrix @ Vector(point.tolist()), matrix.to_3x3() @ Vector(back.tolist()))
+
+
+def _way_to_air(model: Model, point: Floats) -> Floats:
+    """From a point of the surface to where an eye sees the cells around it, in a cave too."""
+    size = model.field.lattice.voxel_size
+    node = chunk_at(model, *point[:2].tolist())
+    if node is None or not len(model.chunks[node].surface.points):
+        return np.array((0, 0, _CELLS_AWAY * size))
+    spec, surface = model.chunks[node]
+    normal: Floats = surface.normals[np.abs(surface.positions(size) - point).sum(axis=1).argmin()]
+    distance = _CELLS_AWAY * (1 << spec.detail) * size
+    if wall := raycast(model.field, point + normal * size, normal, distance):
+        distance = 0.8 * (size + wall.distance)
+    return normal * distance
 
 
 def _read(obj: bpy.types.Object) -> _Piece:

@@ -1,23 +1,56 @@
-"""The policy's settings."""
+"""The policy's settings and pins."""
 
 from typing import Any
 
 import bpy
 
+from ..scene.freeze import is_frozen
 from ..scene.roots import settings_of
-from .base import TerrainPanel
+from ..scene.terrain import loaded_terrain
+from .base import TerrainPanel, paragraph
 
 
 class KARST_PT_policy(TerrainPanel):
     bl_label = "Level of Detail"
 
     def draw_for(self, context: bpy.types.Context, layout: Any, root: bpy.types.Object) -> None:
-        layout.prop(settings_of(root), "follow")
-        if settings_of(root).follow == "OBJECT":
-            layout.prop(settings_of(root), "follow_object")
-        for name in ("ring_size", "edit_lod", "time_budget", "debug_colors"):
-            layout.prop(settings_of(root), name)
-        layout.operator("karst.check_seams", icon="CHECKMARK")
+        settings, terrain = settings_of(root), loaded_terrain(root)
+        layout.prop(settings, "follow")
+        if settings.follow == "OBJECT":
+            layout.prop(settings, "follow_object")
+        for name in ("ring_size", "edit_lod", "time_budget"):
+            layout.prop(settings, name)
+        layout.operator("karst.freeze_plan", icon="FREEZE", depress=is_frozen(terrain))
+        if terrain and is_frozen(terrain) and terrain.model.plan.settings != terrain.policy:
+            paragraph(context, layout, "While frozen, the plan has the viewpoint's rings and pins.")
 
 
-classes = (KARST_PT_policy,)
+class KARST_UL_pins(bpy.types.UIList):
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, data: Any, pin: Any, icon: Any, owner: Any, name: Any
+    ) -> None:
+        layout.prop(pin, "name", text="", emboss=False)
+        layout.label(text=f"LOD {pin.lod}")
+        icon = "PINNED" if pin.enabled else "UNPINNED"
+        layout.prop(pin, "enabled", text="", icon=icon, emboss=False)
+
+
+class KARST_PT_pins(TerrainPanel):
+    bl_label = "Pins"
+    bl_parent_id = "KARST_PT_policy"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_for(self, context: bpy.types.Context, layout: Any, root: bpy.types.Object) -> None:
+        settings, row = settings_of(root), layout.row()
+        row.template_list("KARST_UL_pins", "", settings, "pins", settings, "active_pin", rows=2)
+        buttons = row.column(align=True)
+        buttons.operator("karst.add_pin", text="", icon="ADD")
+        buttons.operator("karst.remove_pin", text="", icon="REMOVE")
+        if settings.active_pin < len(settings.pins):
+            for names in (("lod",), ("x", "y"), ("size_x", "size_y")):
+                column = layout.column(align=True)
+                for name in names:
+                    column.prop(settings.pins[settings.active_pin], name)
+
+
+classes = (KARST_PT_policy, KARST_UL_pins, KARST_PT_pins)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ..lattice import Node, ancestor, parent
 from . import rules
+from .layout import Step
 from .plan import Plan
 
 
@@ -23,9 +24,21 @@ def sentence(plan: Plan, node: Node) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
+def switch(plan: Plan, step: Step) -> str:
+    """What a step toward the plan did, and why."""
+    action, node = step
+    lod = node[0]
+    if action == "split":
+        return f"LOD {lod} to {lod - 1}: split by {_split_cause(plan, node, node).clause}."
+    ring = _ring(plan, node).clause
+    if action == "merge":
+        return f"LOD {lod - 1} to {lod}: merged, as {ring} and nothing holds it at {lod - 1}."
+    return f"Still LOD {lod}, in a new style: {ring}; {_mode(plan, node).clause}."
+
+
 def _ring(plan: Plan, node: Node) -> Reason:
     ring = plan.ring(node)
-    if pin := rules.coarse_pin_rule(ancestor(node, ring), plan.settings.pins):
+    if ring and (pin := rules.coarse_pin_rule(ancestor(node, ring), plan.settings.pins)):
         return Reason("pin", f"the pin '{pin.name}' keeps it no finer than LOD {ring}")
     if ring == plan.lattice.top_lod:
         return Reason("ring", f"ring {ring}, the outermost, gives LOD {ring}")
@@ -42,10 +55,16 @@ def _upgrade(plan: Plan, node: Node) -> Reason | None:
     lod = node[0]
     if lod == plan.ring(node):
         return None
-    if cause := _direct_cause(plan, parent(node), node):
-        return Reason(cause.rule, f"raised to {lod} by {cause.clause}")
+    cause = _split_cause(plan, parent(node), node)
+    return Reason(cause.rule, f"raised to {lod} by {cause.clause}")
+
+
+def _split_cause(plan: Plan, split: Node, node: Node) -> Reason:
+    """What splits a node, as seen from `node`, which is that node or lies in it."""
+    if cause := _direct_cause(plan, split, node):
+        return cause
     # Follow the cascade down to the rule that started it.
-    first = source = _finer_neighbour(plan, parent(node), node)
+    first = source = _finer_neighbour(plan, split, node)
     while not (cause := _direct_cause(plan, source, source)):
         source = _finer_neighbour(plan, source, source)
     side, held_at = _direction(node, first), first[0] - 1
@@ -53,7 +72,7 @@ def _upgrade(plan: Plan, node: Node) -> Reason | None:
         origin = f"which {cause.clause} holds at {held_at}"
     else:
         origin = f"at {held_at} in a cascade from {cause.clause} at {source[0] - 1}"
-    return Reason("neighbour", f"raised to {lod} by {side}, {origin}")
+    return Reason("neighbour", f"{side}, {origin}")
 
 
 def _direct_cause(plan: Plan, split: Node, chunk: Node) -> Reason | None:
@@ -85,6 +104,8 @@ def _offset(start: Node, other: Node) -> tuple[int, int]:
 def _direction(start: Node, other: Node) -> str:
     dx, dy = _offset(start, other)
     words = [("south", "north")[dy > 0]] * (dy != 0) + [("west", "east")[dx > 0]] * (dx != 0)
+    if not words:
+        return "finer ground inside it"
     if max(abs(dx), abs(dy)) > 1:
         return f"finer ground to the {'-'.join(words)}"
     return f"its {'-'.join(words)} neighbour"

@@ -1,0 +1,54 @@
+"""A model in words and figures, for the inspector and the panels."""
+
+import math
+from collections import Counter
+from typing import NamedTuple
+
+from ..lattice import CELLS, FACE_NAMES, FACES, Node, ancestor, parent
+from ..meshing.spec import ChunkSpec
+from ..model import Model
+from ..policy.reasons import sentence
+
+
+class Census(NamedTuple):
+    chunks: Counter[tuple[int, str]]  # by LOD and mode
+    triangles: int
+
+
+def census(model: Model) -> Census:
+    chunks = model.chunks.values()
+    return Census(
+        Counter((spec.node[0], spec.mode) for spec, _ in chunks),
+        sum(len(surface.triangles) for _, surface in chunks),
+    )
+
+
+def chunk_at(model: Model, x: float, y: float) -> Node | None:
+    """The shown chunk over a point, in metres from the root."""
+    lattice = model.field.lattice
+    side = CELLS * lattice.voxel_size
+    base = (0, math.floor(x / side), math.floor(y / side))
+    above = (ancestor(base, lod) for lod in range(lattice.top_lod + 1))
+    return next((node for node in above if node in model.chunks), None)
+
+
+def transition_faces(spec: ChunkSpec) -> list[str]:
+    return [FACE_NAMES[face] for face in FACES if spec.finer >> face & 1]
+
+
+def describe(model: Model, node: Node) -> list[str]:
+    """A shown chunk: a title, its facts, and last the chain of rules behind it."""
+    (spec, surface), plan = model.chunks[node], model.plan
+    size = plan.lattice.voxel_size
+    planned = node not in plan.split and (
+        node[0] == plan.lattice.top_lod or parent(node) in plan.split
+    )
+    settled = planned and plan.style(node) == (spec.mode, spec.detail)
+    return [
+        f"LOD {node[0]}, {'marching cubes (MC)' if spec.mode == 'MC' else 'heightmap (HM)'}",
+        f"{(CELLS << node[0]) * size:,.6g} m wide, in cells of {(1 << spec.detail) * size:.6g} m",
+        f"Transition faces: {', '.join(transition_faces(spec)) or 'none'}",
+        f"Edited: {'yes' if node in plan.edited else 'no'}",
+        f"{len(surface.points):,} vertices, {len(surface.triangles):,} triangles",
+        sentence(plan, node) if settled else "It is about to switch, to follow a new plan.",
+    ]

@@ -1,0 +1,195 @@
+"""The fly camera."""
+
+import time
+from typing import Any
+
+import bpy
+
+from ..core.errors import KarstError
+from ..core.flight import compass_point
+from ..scene.guard import reported_once
+from ..scene.roots import find_root
+from ..scene.session import session_of
+from ..scene.views import flight_from, movable_space, north_of, read_view, refresh, set_view
+from .base import KarstOperator
+from .inspector import point_at
+
+_MOVES = {  # right, ahead and up
+    **dict.fromkeys(("W", "UP_ARROW"), (0, 1, 0)),
+    **dict.fromkeys(("S", "DOWN_ARROW"), (0, -1, 0)),
+    **dict.fromkeys(("A", "LEFT_ARROW"), (-1, 0, 0)),
+    **dict.fromkeys(("D", "RIGHT_ARROW"), (1, 0, 0)),
+    **dict.fromkeys(("E", "SPACE"), (0, 0, 1)),
+    "Q": (0, 0, -1),
+}
+_SPEED_STEPS = {
+    **dict.fromkeys(("WHEELUPMOUSE", "NUMPAD_PLUS", "EQUAL"), 1.25),
+    **dict.fromkeys(("WHEELDOWNMOUSE", "NUMPAD_MINUS", "MINUS"), 0.8),
+}
+_SHIFT_FACTOR = 4.0
+_DEGREES_PER_PIXEL = 0.15
+_LONGEST_STEP = 0.5  # seconds: a stall does not throw the view far away
+_VIEW_STATE = (
+    "view_perspective",
+    "view_location",
+    "view_rotation",
+    "view_distance",
+    "is_orthographic_side_view",
+)
+_HELP = (
+    "WASD: move  |  E, Q: up, down  |  Shift: fast  |  Wheel: speed  |  L: lock altitude  |  "
+    "F: freeze plan  |  Ctrl C: copy viewpoint  |  Click, Enter: stay  |  Esc: go back"
+)
+
+
+class Pilot:
+    """One flight, from take-off until `land`."""
+
+    def __init__(self, context: Any, event: bpy.types.Event) -> None:
+        space = movable_space(context)
+        self.view_id: int = space.region_3d.as_pointer()
+        self._lens = read_view(space)._replace(ortho=False)
+        self.flight = flight_from(self._lens)
+        values = {name: getattr(space.region_3d, name) for name in _VIEW_STATE}
+        self._start = {k: v.copy() if hasattr(v, "copy") else v for k, v in values.items()}
+        self._north = north_of(find_root(context))
+        self._keys: set[str] = set()
+        self._fast = False
+        self._mouse, self._time = (event.mouse_x, event.mouse_y), time.monotonic()
+        self._timer = context.window_manager.event_timer_add(1 / 60, window=context.window)
+        context.window.cursor_modal_set("NONE")
+        context.workspace.status_text_set(_HELP)
+        self._place(context)
+
+    def readout(self, speed: float) -> str:
+        flight = self.flight
+        (x, y, z), heading = flight.position.tolist(), flight.heading - self._north
+        lock = "    altitude locked" if flight.altitude_locked else ""
+        return (
+            f"({x:.1f}, {y:.1f}, {z:.1f})    {round(heading) % 360:03}° {compass_point(heading)}"
+            f"    {speed:,.1f} m/s{lock}"
+        )
+
+    def steer(self, context: Any, event: bpy.types.Event) -> None:
+        session, flight, now = session_of(context), self.flight, time.monotonic()
+        seconds, self._time = min(now - self._time, _LONGEST_STEP), now
+        changed = bool(self._keys)
+        if self._keys:
+            right, ahead, up = map(sum, zip(*{_MOVES[key] for key in self._keys}, strict=True))
+            speed = session.fly_speed * (_SHIFT_FACTOR if self._fast else 1)
+            flight.move(right, ahead, up, speed * seconds)
+        self._fast = event.shift
+        if event.type == "MOUSEMOVE":
+            (x, y), self._mouse = self._mouse, (event.mouse_x, event.mouse_y)
+            right, up = event.mouse_x - x, event.mouse_y - y
+            flight.turn(right * _DEGREES_PER_PIXEL, up * _DEGREES_PER_PIXEL)
+            changed = True
+        elif event.type == "WINDOW_DEACTIVATE":  # the keys' releases will go to another program
+            self._keys.clear()
+        elif event.value == "RELEASE":
+            self._keys.discard(event.type)
+        elif event.value == "PRESS" and not event.is_repeat:
+            self._press(session, event)
+            changed = True
+        if changed:
+            self._place(context)
+
+    def go_back(self, context: Any) -> None:
+        for name, value in self._start.items():
+            setattr(context.space_data.region_3d, name, value)
+        refresh(context.space_data)
+
+    def land(self, context: Any) -> None:
+        context.window_manager.event_timer_remove(self._timer)
+        for window in context.window_manager.windows:
+            window.cursor_modal_restore()
+        if context.workspace:
+            context.workspace.status_text_set(None)
+        if context.area:
+            context.area.tag_redraw()
+
+    def _press(self, session: Any, event: bpy.types.Event) -> None:
+        operators: Any = bpy.ops
+        if event.type in _MOVES:
+            self._keys.add(event.type)
+        elif event.type in _SPEED_STEPS:
+            session.fly_speed *= _SPEED_STEPS[event.type]
+        elif event.type == "L":
+            self.flight.altitude_locked = not self.flight.altitude_locked
+        elif find_root(bpy.context):
+            if event.type == "F":
+                operators.karst.freeze_plan()
+            elif event.type == "C" and (event.ctrl or event.oskey):
+                operators.karst.copy_viewpoint()
+
+    def _place(self, context: Any) -> None:
+        eye, rotation = tuple(self.flight.position.tolist()), self.flight.rotation
+        set_view(context.space_data, self._lens._replace(eye=eye, rotation=rotation))
+        if session_of(context).show_inspector:
+            region = [r for r in context.area.regions if r.type == "WINDOW"][-1]
+            point_at(context, region, (region.width / 2, region.height / 2))
+        context.area.tag_redraw()
+
+
+pilot: Pilot | None = None
+
+
+def _land(context: bpy.types.Context) -> None:
+    global pilot
+    flown, pilot = pilot, None
+    if flown:
+        flown.land(context)
+
+
+class KARST_OT_fly(KarstOperator):
+    """Fly the view with W, A, S, D and the mouse. Esc returns to where you began"""
+
+    bl_idname = "karst.fly"
+    bl_label = "Fly"
+    bl_options = {"BLOCKING", "GRAB_CURSOR"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        in_view = context.area is not None and context.area.type == "VIEW_3D"
+        return in_view and pilot is None and not bpy.app.background
+
+    def run(self, context: bpy.types.Context) -> None:
+        raise KarstError("Fly needs the keyboard and the mouse: call it with 'INVOKE_DEFAULT'")
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
+        global pilot
+        assert context.window_manager
+        with self.reporting():
+            pilot = Pilot(context, event)
+            context.window_manager.modal_handler_add(self)
+            return {"RUNNING_MODAL"}
+        return {"CANCELLED"}
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
+        pressed = event.type if event.value == "PRESS" else ""
+        with reported_once():
+            if pilot and pressed in {"ESC", "RIGHTMOUSE"}:
+                pilot.go_back(context)
+            elif pressed in {"LEFTMOUSE", "RET", "NUMPAD_ENTER"}:
+                _land(context)
+                return {"FINISHED"}
+            elif pilot:
+                pilot.steer(context, event)
+                return {"PASS_THROUGH" if event.type.startswith("TIMER") else "RUNNING_MODAL"}
+        _land(context)
+        return {"CANCELLED"}
+
+    def cancel(self, context: bpy.types.Context) -> None:
+        _land(context)
+
+
+def _navigation_menu(menu: Any, context: bpy.types.Context) -> None:
+    menu.layout.operator(KARST_OT_fly.bl_idname, text="Karst Fly")
+
+
+classes = (KARST_OT_fly,)
+menus = (("VIEW3D_MT_view_navigation", _navigation_menu),)
+
+
+def unregister() -> None:
+    _land(bpy.context)

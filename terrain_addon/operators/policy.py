@@ -1,0 +1,88 @@
+"""Freeze Plan, and adding and removing pins."""
+
+import bpy
+from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty
+
+from ..core.errors import KarstError
+from ..core.lattice import CELLS, MIN_VOXEL
+from ..core.policy.pins import pin_around
+from ..scene.freeze import is_frozen, set_frozen
+from ..scene.pins import PIN_LOD, add_pin, remove_pin
+from ..scene.roots import active_root, settings_of
+from ..scene.terrain import terrain_of
+from .base import KarstOperator
+
+
+class KARST_OT_freeze_plan(KarstOperator):
+    """Keep the chunks as they are while the view moves, or let them follow it again"""
+
+    bl_idname = "karst.freeze_plan"
+    bl_label = "Freeze Plan"
+
+    frozen: BoolProperty(
+        name="Frozen",
+        description="Whether the plan ignores the view. Left out, this toggles",
+        options={"SKIP_SAVE"},
+    )
+
+    def run(self, context: bpy.types.Context) -> None:
+        terrain = terrain_of(active_root(context))
+        given = self.properties.is_property_set("frozen")
+        set_frozen(terrain, self.frozen if given else not is_frozen(terrain))
+
+
+class KARST_OT_add_pin(KarstOperator):
+    """Hold a square of the terrain around the 3D cursor at one LOD"""
+
+    bl_idname = "karst.add_pin"
+    bl_label = "Add Pin"
+    bl_options = {"REGISTER", "UNDO"}
+
+    location: FloatVectorProperty(
+        name="Location",
+        description="The square's center in world space. Left out, it is the 3D cursor",
+        subtype="TRANSLATION",
+        options={"SKIP_SAVE"},
+    )
+    size: FloatProperty(
+        name="Size",
+        description="The square's side. Left out, it is 128 voxels",
+        subtype="DISTANCE",
+        default=4.0 * CELLS,
+        min=MIN_VOXEL,
+        options={"SKIP_SAVE"},
+    )
+    lod: IntProperty(**PIN_LOD)
+
+    def run(self, context: bpy.types.Context) -> None:
+        assert context.scene
+        terrain = terrain_of(active_root(context))
+        terrain.check_editable()
+        lattice = terrain.field.lattice
+        if not self.properties.is_property_set("location"):
+            self.location = context.scene.cursor.location
+        if not self.properties.is_property_set("size"):
+            self.size *= lattice.voxel_size
+        centre = terrain.to_local([self.location[:]])[0, :2].tolist()
+        if not pin_around(lattice, "Pin", centre, (self.size, self.size), self.lod):
+            raise KarstError("The pin would lie outside the terrain: put the 3D cursor on it")
+        add_pin(terrain.root, centre, self.size, self.lod)
+
+
+class KARST_OT_remove_pin(KarstOperator):
+    """Remove the selected pin"""
+
+    bl_idname = "karst.remove_pin"
+    bl_label = "Remove Pin"
+    bl_options = {"UNDO"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        root = active_root(context)
+        settings = settings_of(root)
+        terrain_of(root).check_editable()
+        if settings.active_pin >= len(settings.pins):
+            raise KarstError("No pin is selected")
+        remove_pin(root, settings.active_pin)
+
+
+classes = (KARST_OT_freeze_plan, KARST_OT_add_pin, KARST_OT_remove_pin)

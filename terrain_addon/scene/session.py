@@ -1,0 +1,55 @@
+"""`window_manager.karst`: the overlay's and the fly camera's settings, which are not saved."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, FloatProperty, PointerProperty
+
+from .guard import redraw
+
+
+def _toggle(name: str, description: str, default: bool = True) -> Any:
+    return BoolProperty(
+        name=name,
+        description=description,
+        default=default,
+        options=set(),
+        update=lambda settings, context: redraw(),
+    )
+
+
+class KarstSession(bpy.types.PropertyGroup):
+    show_overlay: _toggle("Overlay", "Draw the active terrain's plan over the 3D view", False)
+    show_labels: _toggle("Labels", "Each chunk's LOD and mode, where there is room")
+    show_outlines: _toggle("Outlines", "Each chunk's border")
+    show_rings: _toggle("Rings", "The edge of each ring of detail, and of each pin")
+    show_legend: _toggle("Legend", "What the colors and labels mean")
+    show_inspector: _toggle("Inspector", "Explain the chunk under the mouse", False)
+    fly_speed: FloatProperty(
+        name="Speed",
+        description="How fast the view flies. The mouse wheel changes it in flight",
+        default=30.0,
+        min=0.1,
+        max=10_000.0,
+        step=100,
+        precision=1,
+        unit="VELOCITY",
+        options=set(),
+    )
+
+
+def session_of(context: bpy.types.Context) -> Any:
+    return context.window_manager.karst  # type: ignore[union-attr]
+
+
+classes = (KarstSession,)
+
+
+def register() -> None:
+    bpy.types.WindowManager.karst = PointerProperty(  # type: ignore[attr-defined, func-returns-value]
+        name="Karst", description="The overlay's and the fly camera's settings", type=KarstSession
+    )
+
+
+def unregister() -> None:
+    del bpy.types.WindowManager.karst  # type: ignore[attr-defined]

@@ -1,0 +1,1 @@
+"""What Karst draws over the 3D view to explain its plan."""

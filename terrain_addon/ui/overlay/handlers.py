@@ -1,0 +1,96 @@
+"""The two draw handlers, which choose what to draw. They read the model and change nothing."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+import gpu
+
+from ...operators import fly
+from ...operators.inspector import inspected_chunk
+from ...scene.freeze import is_frozen, marked_faults
+from ...scene.guard import reported_once
+from ...scene.roots import find_root
+from ...scene.session import session_of
+from ...scene.terrain import Terrain, loaded_terrain
+from . import cards, ground, labels
+
+_handles: list[object] = []
+
+
+def _explained(context: Any) -> tuple[bpy.types.Object, Terrain] | None:
+    """The active terrain, if this view shows it with overlays."""
+    space = context.space_data
+    # A render changes the model on its own thread.
+    if not space.overlay.show_overlays or context.window_manager.is_interface_locked:
+        return None
+    root = find_root(context)
+    if root and root.visible_get(viewport=space) and (terrain := loaded_terrain(root)):
+        return root, terrain
+    return None
+
+
+def draw_ground(context: Any) -> None:
+    session = session_of(context)
+    if not session.show_overlay:
+        ground.drawings.clear()
+    wanted = session.show_overlay or session.show_inspector or marked_faults
+    if not (wanted and (found := _explained(context))):
+        return
+    root, terrain = found
+    model, place = terrain.model, (context.region_data, root.matrix_world)
+    drawing = ground.drawing_of(model) if session.show_overlay and model.chunks else None
+    gpu.state.depth_mask_set(False)
+    if drawing and session.show_outlines:
+        drawing.draw_outlines(model, *place)
+    if drawing and session.show_rings:
+        drawing.draw_rings(model, *place)
+    if session.show_inspector and (node := inspected_chunk(terrain)):
+        ground.draw_inspected(model, node, *place)
+    if drawing and session.show_labels:
+        drawing.draw_labels(model, *place)
+    if (faults := marked_faults.get(terrain)) is not None:
+        ground.draw_faults(faults, model.field.lattice.voxel_size, *place)
+
+
+def draw_cards(context: Any) -> None:
+    session, status = session_of(context), []
+    if fly.pilot and fly.pilot.view_id == context.region_data.as_pointer():
+        status.append(cards.Row(fly.pilot.readout(session.fly_speed)))
+        cards.draw_crosshair(context)
+    # A quad view has its cards once.
+    if context.region_data == context.space_data.region_3d and (found := _explained(context)):
+        root, terrain = found
+        if is_frozen(terrain):
+            status.append(cards.Row("The plan is frozen"))
+        if terrain in marked_faults:
+            status.append(cards.Row("Seam fault", ground.FAULT))
+        if session.show_overlay and session.show_legend:
+            scheme = terrain.pool.look.scheme if terrain.pool.look else None
+            cards.draw_card(context, cards.legend(terrain.model.plan, scheme), 0, 0)
+        if session.show_inspector:
+            rows = cards.inspection(terrain.model, inspected_chunk(terrain))
+            cards.draw_card(context, rows, 1, 0)
+    if status:
+        cards.draw_card(context, status, 0.5, 1)
+
+
+def _guarded(draw: Callable[[Any], None]) -> None:
+    with reported_once():
+        draw(bpy.context)
+    gpu.state.blend_set("NONE")
+    gpu.state.depth_test_set("NONE")
+
+
+def register() -> None:
+    space: Any = bpy.types.SpaceView3D
+    for draw, stage in ((draw_ground, "POST_VIEW"), (draw_cards, "POST_PIXEL")):
+        _handles.append(space.draw_handler_add(_guarded, (draw,), "WINDOW", stage))
+
+
+def unregister() -> None:
+    while _handles:
+        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    ground.drawings.clear()
+    labels.atlas.cache_clear()
+    cards.laid_out.cache_clear()
