@@ -10,7 +10,7 @@ from ..lattice import EAST, NORTH, SOUTH, WEST, square
 from .curves import trace_curves
 from .spec import ChunkSpec, lattice_lines
 from .surface import SEAM, TRANSITION, Surface
-from .vertices import ground_vertices
+from .vertices import ground_grids, ground_vertices
 
 _BATCH_VERTICES = 40_000
 
@@ -45,7 +45,10 @@ def _batch(
         origins = np.array([square(specs[index].node)[:2] for index in fresh], np.int32)
         x = origins[:, :1] + np.tile(xs, ny).astype(np.int32)
         y = origins[:, 1:] + np.repeat(ys, nx).astype(np.int32)
-        placed = ground_vertices(field, x.ravel(), y.ravel())
+        if specs[0].shape[0] == 0:
+            placed = ground_grids(field, x.reshape(-1, ny, nx), y.reshape(-1, ny, nx))
+        else:
+            placed = ground_vertices(field, x.ravel(), y.ravel())
         points[fresh], normals[fresh] = (part.reshape(-1, size, 3) for part in placed)
     for index, surface in enumerate(earlier):
         if surface is not None:

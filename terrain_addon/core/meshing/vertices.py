@@ -86,7 +86,22 @@ def ground_vertices(
     heights = field.heights(
         np.concatenate((x, x - 1, x + 1, x, x)), np.concatenate((y, y, y, y - 1, y + 1))
     )
-    middle, west, east, south, north = heights.reshape(5, -1)
+    return _on_ground(x, y, heights.reshape(5, -1))
+
+
+def ground_grids(field: Field, x: Ints, y: Ints) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    """`ground_vertices` for [grid, y, x] samples one voxel apart, which share their neighbours."""
+    count, rows, columns = x.shape
+    row, column = np.mgrid[-1 : rows + 1, -1 : columns + 1].astype(np.int32)
+    padded = field.heights((x[:, :1, :1] + column).ravel(), (y[:, :1, :1] + row).ravel())
+    padded = padded.reshape(count, rows + 2, columns + 2)
+    starts = ((1, 1), (1, 0), (1, 2), (0, 1), (2, 1))
+    heights = np.stack([padded[:, j : j + rows, i : i + columns] for j, i in starts])
+    return _on_ground(x.ravel(), y.ravel(), heights.reshape(5, -1))
+
+
+def _on_ground(x: Ints, y: Ints, heights: Floats) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    middle, west, east, south, north = heights
     z = middle.astype(np.int32)
     points = np.empty((len(x), 3), np.int32)
     points[:, 0], points[:, 1], points[:, 2] = x * UNIT, y * UNIT, z - (z & (UNIT - 1) == 0)
