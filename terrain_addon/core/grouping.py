@@ -6,8 +6,8 @@ from .policy.rules import HYSTERESIS
 
 _MOST_NEAR = 128  # a plan with more near nodes than this is grouped by weight alone
 _MOST_HOT = 32
-_LIGHT = 48_000  # triangles that a group may always have
-_SHARE = 64  # a group may also have this fraction of all the triangles
+_LIGHT = 28_000  # triangles that a group may always have
+_SHARE = 112  # a group may also have this fraction of all the triangles
 
 
 class Grouping:

@@ -42,6 +42,13 @@ def mesh_of(obj: bpy.types.Object) -> bpy.types.Mesh:
     return obj.data
 
 
+def own_mesh(obj: bpy.types.Object) -> bpy.types.Mesh:
+    """The object's mesh, first copied if another object shares it, as after Alt+D."""
+    if mesh_of(obj).users > 1:
+        obj.data = mesh_of(obj).copy()
+    return mesh_of(obj)
+
+
 def new_chunk_objects(root: bpy.types.Object, count: int) -> list[bpy.types.Object]:
     objects = []
     for _ in range(count):

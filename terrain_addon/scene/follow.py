@@ -1,5 +1,6 @@
 """The timer that makes each terrain follow its viewer, and mends what the user did to it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +9,7 @@ import bpy
 from . import render, upkeep
 from .guard import reported_once
 from .roots import roots_among, settings_of
+from .roster import InUse, disturbances
 from .terrain import loaded_terrain, terrain_of
 from .viewer import Sight, look_through, sights_of
 
@@ -35,8 +37,8 @@ def tick() -> float:
     if not manager or rendering("RENDER") or manager.is_interface_locked:
         return _IDLE
     render.return_to_viewport()
-    if _state.epoch != upkeep.state.epoch:
-        _state.epoch = upkeep.state.epoch
+    if _state.epoch != disturbances():
+        _state.epoch = disturbances()
         _state.roots.clear()
         _state.places.clear()
     done = set()
@@ -44,7 +46,7 @@ def tick() -> float:
         for root in _roots_in(window.scene):
             if root.session_uid not in done:
                 done.add(root.session_uid)
-                with reported_once():
+                with reported_once(), suppress(InUse):
                     _follow(root, window)
     _state.busy &= done
     return _BUSY if _state.busy else _IDLE
@@ -93,10 +95,10 @@ def _follow(root: bpy.types.Object, window: bpy.types.Window) -> None:
         return
     _state.places[uid] = root.matrix_world.copy()
     terrain = terrain_of(root)
-    if disturbed:
+    if disturbed and not terrain.static:
         upkeep.select_root_for_chunk(window.view_layer)
-        if terrain.mend(audit=uid in upkeep.state.entered):
-            upkeep.state.entered.discard(uid)
+        terrain.pool.mend(root, audit=uid in upkeep.state.entered)
+        upkeep.state.entered.discard(uid)
     if moved:
         look_through(terrain, sights)
     budget = settings_of(root).time_budget / 1000

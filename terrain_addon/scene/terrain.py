@@ -24,6 +24,9 @@ from .roots import is_read_only, settings_of
 from .source import build_source, source_key
 from .store import Mirror, writable_store
 
+# Work cannot be interrupted, so none starts after these shares of a tick's budget.
+_START_MESHING_BY, _START_SWAP_BY = 0.75, 0.5
+
 _terrains: dict[int, "Terrain"] = {}
 
 
@@ -63,7 +66,6 @@ class Terrain:
         self.holds: set[str] = set()  # while it has any, the plan does not follow the view
         self.last_update = 0.0  # seconds that the last change of the meshes took
         self.last_rebuilt = 0  # chunks that were meshed in it
-        self._step_cost = 0.0
         self._reached: Plan | None = None
         self._key: Hashable = None
 
@@ -147,13 +149,13 @@ class Terrain:
             self.model.aim(tuple((x, y) for x, y in voxels.tolist()), policy or self.policy, held)
 
     def show(self, *, audit: bool = False) -> None:
-        """Bring all the meshes up to date. `audit` is as for `Pool.open`."""
+        """Bring all the meshes up to date. With `audit`, first look for the user's changes to them."""
         if self.static:
             return
         start, filled, rebuilt = time.perf_counter(), self.pool.filled, self.model.rebuilt
-        update = self.pool.open(self.root, plain=self.plain, audit=audit)
-        if update.blocked:
-            raise KarstError("One of the terrain's chunks is being edited: return to Object Mode")
+        if audit:
+            self.pool.mend(self.root, audit=True)
+        self.pool.roster.check(self.root)
         grouping = self.pool.grouping
         touched = self.model.settle()
         grouping.absorb()
@@ -161,47 +163,39 @@ class Terrain:
             grouping.note_edit(touched)
         while grouping.improve():
             pass
-        update.flush()
+        self.pool.flush(self.root, plain=self.plain)
         self._reached = self.model.plan
         if self.pool.filled != filled:
             self.last_update = time.perf_counter() - start
             self.last_rebuilt = self.model.rebuilt - rebuilt
 
     def advance(self, budget: float) -> bool:
-        """Follow the plan for about `budget` seconds, by whole steps. True if more remains."""
+        """Follow the plan for about `budget` seconds. True if more remains.
+
+        A step's chunks may be meshed over several calls, but they are swapped in as one.
+        """
         if self.static:
             return False
-        start = now = time.perf_counter()
-        rebuilt = self.model.rebuilt
-        update = self.pool.open(self.root, plain=self.plain)
-        if update.blocked:
-            return False
-        if self.model.outdated:
+        model, pool = self.model, self.pool
+        if model.outdated:
             self.show()
             return False
-        while True:
-            if not self.model.layout.settled:
-                self.model.step()
-            elif not self.pool.grouping.improve():
-                update.flush()
-                self._reached = self.model.plan
-                return False
-            update.flush()
-            before, now = now, time.perf_counter()
-            self._step_cost += (now - before - self._step_cost) / 4
-            if self.model.rebuilt != rebuilt:
-                self.last_update, self.last_rebuilt = now - start, self.model.rebuilt - rebuilt
-            if now - start + self._step_cost > budget:
-                return True
-
-    def mend(self, *, audit: bool) -> bool:
-        """Answer what the user did to the chunks' objects. False while one is being edited."""
-        if self.static:
-            return True
-        update = self.pool.open(self.root, plain=self.plain, audit=audit)
-        if not update.blocked:
-            update.tidy()
-        return not update.blocked
+        start, rebuilt, spent = time.perf_counter(), model.rebuilt, 0.0
+        pool.roster.check(self.root)
+        while spent <= budget * _START_MESHING_BY:
+            if model.layout.settled or not model.prepare():
+                if spent > budget * _START_SWAP_BY:
+                    break
+                if not model.layout.settled:
+                    model.step()
+                elif not pool.grouping.improve():
+                    self.show()
+                    return False
+                pool.flush(self.root, plain=self.plain)
+            spent = time.perf_counter() - start
+            if model.rebuilt != rebuilt:
+                self.last_update, self.last_rebuilt = spent, model.rebuilt - rebuilt
+        return True
 
     def check_editable(self) -> None:
         if is_read_only(self.root):

@@ -9,6 +9,7 @@ from . import chunk_objects as pooled
 from . import guard
 from .guard import reported_once
 from .roots import root_of, roots_among
+from .roster import disturb
 from .terrain import forget_terrains, loaded_terrain, terrain_of
 
 
@@ -16,7 +17,6 @@ from .terrain import forget_terrains, loaded_terrain, terrain_of
 class _State:
     """Numbers only: undo frees every reference into Blender."""
 
-    epoch: int = 0  # goes up whenever something other than Karst may have changed a terrain
     object_count: int = 0
     presences: dict[int, tuple[Any, ...]] = field(default_factory=dict)  # by root
     entered: set[int] = field(default_factory=set)  # roots with a chunk seen out of Object Mode
@@ -67,19 +67,19 @@ def _after_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> Non
     with reported_once():
         active = depsgraph.view_layer.objects.active
         if active and pooled.is_chunk(active):
-            state.epoch += 1
+            disturb()
             if active.mode != "OBJECT":
                 state.entered.add(pooled.owner_of(active))
         kinds: Any = ("COLLECTION", "SCENE", "MATERIAL")
         if state.object_count != len(bpy.data.objects) or any(
             map(depsgraph.id_type_updated, kinds)
         ):
-            state.epoch += 1
+            disturb()
             _tend()
 
 
 def _after_undo(*_: Any) -> None:
-    state.epoch += 1
+    disturb()
     with reported_once():
         _tend()
     for root in roots_among(bpy.data.objects):
@@ -111,6 +111,7 @@ handlers = (
 
 
 def unregister() -> None:
-    vars(state).update(vars(_State(epoch=state.epoch + 1)))
+    vars(state).update(vars(_State()))
+    disturb()
     forget_terrains()
     guard.forget()

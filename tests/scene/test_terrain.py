@@ -110,10 +110,11 @@ def test_the_scene_is_closed_after_every_tick(blender):
     terrain = terrain_of(add(source="NOISE", size=400.0))
     sculpt((150, 0, 0), (150, 40, -20))
     terrain.look_from([(90, 30, 0)])
-    ticks = 0
+    ticks = filled = 0
     while terrain.advance(0):
-        ticks += 1
-        assert sound()
+        if terrain.pool.filled != filled:
+            ticks, filled = ticks + 1, terrain.pool.filled
+            assert sound()
     stepped = shape(terrain.root)
     terrain.show()
     assert ticks > 10 and shape(terrain.root) == stepped

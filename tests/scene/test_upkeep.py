@@ -5,7 +5,7 @@ import pytest
 
 from scenes import activate, add, census, field_digest, is_air, reopen, sculpt, shape, shown, sound
 from terrain_addon import registration
-from terrain_addon.scene import follow, guard, upkeep
+from terrain_addon.scene import follow, guard, roster, upkeep
 from terrain_addon.scene.terrain import Terrain
 
 
@@ -175,7 +175,7 @@ def test_an_error_in_the_timer_is_reported_once(blender, monkeypatch, capsys):
 
     monkeypatch.setattr(Terrain, "sync", fail)
     for _ in range(3):
-        upkeep.state.epoch += 1
+        roster.disturb()
         assert follow.tick() > 0
     assert capsys.readouterr().err.count("Karst: Unexpected error") == 1 == len(guard.notices)
 

@@ -34,6 +34,7 @@ def storable(channel: Channel, values: Floats) -> Floats:
     """Values as they will come back from a file, so that saving changes nothing."""
     limit = min(np.iinfo(channel.stored).max - 1, 1 << 24)
     whole = np.rint(values, dtype=np.float32)
+    whole += 0  # -0.0 becomes 0.0
     np.clip(whole, -limit, limit, out=whole, where=whole != channel.fill)
     return whole
 
