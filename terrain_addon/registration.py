@@ -25,6 +25,7 @@ MODULES = (
     "operators.add_terrain",
     "operators.import_heightmap",
     "operators.terrain_from_mesh",
+    "operators.convert",
     "operators.update_view",
     "operators.sculpt",
     "operators.check_seams",

@@ -1,0 +1,38 @@
+"""Turning what a terrain shows into an ordinary mesh."""
+
+import bpy
+import numpy as np
+
+from ..core.meshing.surface import distinct_rows, weld
+from .create import select_only
+from .look import look_of, write_weights
+from .mesh_data import fill_mesh
+from .roots import is_read_only, settings_of
+from .terrain import terrain_of
+
+
+def convert_to_mesh(context: bpy.types.Context, root: bpy.types.Object) -> bpy.types.Object:
+    """One welded mesh of the shown chunks, made active. The terrain is hidden, and kept."""
+    assert context.view_layer and context.collection
+    model, look = terrain_of(root).model, look_of(root, plain=True)
+    model.settle()
+    whole = model.surface()
+    weights = np.concatenate([model.weights(node, look.rule) for node in model.chunks])
+    surface = weld(whole)
+    mesh = bpy.data.meshes.new(f"{root.name} Mesh")
+    positions = surface.positions(model.field.lattice.voxel_size)
+    fill_mesh(mesh, positions, surface.normals, surface.triangles)
+    # The field's normals would not follow the edits that this mesh is made for.
+    mesh.attributes.remove(mesh.attributes["custom_normal"])
+    write_weights(mesh, weights[distinct_rows(whole.points)[0]], look)
+    mesh.materials.append(settings_of(root).material)
+
+    obj = bpy.data.objects.new(mesh.name, mesh)
+    obj.matrix_world = root.matrix_world
+    context.collection.objects.link(obj)
+    if not is_read_only(root):
+        root.hide_render = True
+    if root.visible_get():
+        root.hide_set(True)
+    select_only(context.view_layer, obj)
+    return obj
