@@ -1,37 +1,133 @@
-"""Sculpt: one stroke of a brush."""
+"""Sculpt: one stroke of a brush, from a script, the redo panel or the mouse."""
+
+import time
+from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, EnumProperty, FloatProperty, FloatVectorProperty
+import numpy as np
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+)
 
-from ..core.sculpt.stroke import sweep
+from ..core.errors import KarstError
+from ..core.sculpt.brushes import BRUSHES
+from ..core.sculpt.dab import Options
+from ..core.sculpt.stroke import Point, Stroke, planned
+from ..scene.brush_settings import StrokeOptions, options_of
 from ..scene.roots import active_root
-from ..scene.terrain import terrain_of
+from ..scene.terrain import Terrain, terrain_of
 from .base import KarstOperator
+from .brush_layout import draw_stroke_options
+from .mouse_stroke import MouseStroke
+
+_PATIENCE = 0.3  # seconds of work before progress shows
 
 
 class KarstStrokePoint(bpy.types.PropertyGroup):
-    location: FloatVectorProperty(  # type: ignore[valid-type]
+    location: FloatVectorProperty(
         name="Location", description="In world space", subtype="TRANSLATION"
     )
 
 
-class KARST_OT_sculpt(KarstOperator):
+class KarstStrokeTouch(bpy.types.PropertyGroup):
+    """Apart from the points, because a script must give every property of an item."""
+
+    size: FloatProperty(
+        name="Size", description="The share of the radius here", default=1, min=0, max=1
+    )
+    pressure: FloatProperty(
+        name="Pressure", description="The share of the strength here", default=1, min=0, max=1
+    )
+    is_start: BoolProperty(name="Start", description="The brush is lifted on its way here")
+    dwell: FloatProperty(
+        name="Dwell", description="The share of one more soft dab to make here", min=0, max=1
+    )
+
+
+class KARST_OT_sculpt(StrokeOptions, MouseStroke, KarstOperator):
     """Sweep a brush through the terrain"""
 
     bl_idname = "karst.sculpt"
     bl_label = "Sculpt Terrain"
     bl_options = {"REGISTER", "UNDO"}
 
-    brush: EnumProperty(items=[("DIG", "Dig", ""), ("ADD", "Add", "")])  # type: ignore[valid-type]
-    radius: FloatProperty(default=4.0)  # type: ignore[valid-type]
-    strength: FloatProperty(default=1.0)  # type: ignore[valid-type]
-    stroke: CollectionProperty(type=KarstStrokePoint, options={"SKIP_SAVE", "HIDDEN"})  # type: ignore[valid-type]
+    brush: EnumProperty(
+        name="Brush",
+        description="What the stroke does",
+        items=[(name, brush.label, brush.description) for name, brush in BRUSHES.items()],
+        options={"SKIP_SAVE"},
+    )
+    invert: BoolProperty(
+        name="Invert", description="Do the opposite, or erase paint", options={"SKIP_SAVE"}
+    )
+    normal: FloatVectorProperty(
+        name="Normal",
+        description="Of the plane that Flatten works toward, in world space. Zero means level",
+        subtype="XYZ",
+        options={"SKIP_SAVE"},
+    )
+    stroke: CollectionProperty(
+        name="Stroke",
+        description="The path of the brush",
+        type=KarstStrokePoint,
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
+    touches: CollectionProperty(
+        name="Touches",
+        description="How the brush met each point of the stroke. It may be left empty",
+        type=KarstStrokeTouch,
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
 
     def run(self, context: bpy.types.Context) -> None:
         terrain = terrain_of(active_root(context))
-        path = terrain.to_local([tuple(point.location) for point in self.stroke])
         with terrain.editing() as field:
-            sweep(field, path.tolist(), self.radius, add=self.brush == "ADD")
+            points = self.local_points(terrain, self.stroke, self.touches)
+            _complete(context, planned(field, self.core_options(terrain), points))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout: Any = self.layout
+        layout.use_property_split = True
+        for name in ("brush", "radius", "strength"):
+            layout.prop(self, name)
+        draw_stroke_options(layout, self, self.brush)
+        layout.prop(self, "invert")
+
+    def core_options(self, terrain: Terrain) -> Options:
+        normal = Options.normal
+        if any(self.normal):
+            normal = tuple(np.array(self.normal) @ np.array(terrain.root.matrix_world)[:3, :3])
+        return options_of(self, self.brush, terrain.root, invert=self.invert, normal=normal)
+
+    @staticmethod
+    def local_points(terrain: Terrain, items: Any, touches: Any) -> list[Point]:
+        locations = terrain.to_local([tuple(item.location) for item in items]).tolist()
+        if len(touches) != len(locations):
+            if touches:
+                raise KarstError("A stroke needs one touch for each point, or none")
+            return [Point(location) for location in locations]
+        return [
+            Point(location, touch.size, touch.pressure, touch.is_start, touch.dwell)
+            for location, touch in zip(locations, touches, strict=True)
+        ]
 
 
-classes = (KarstStrokePoint, KARST_OT_sculpt)
+def _complete(context: bpy.types.Context, stroke: Stroke) -> None:
+    soon = time.perf_counter() + _PATIENCE
+    while stroke.pending and time.perf_counter() < soon:
+        stroke.step()
+    if stroke.pending and (manager := context.window_manager):
+        manager.progress_begin(0, 1)
+        try:
+            while stroke.pending:
+                stroke.step()
+                manager.progress_update(stroke.progress)
+        finally:
+            manager.progress_end()
+
+
+classes = (KarstStrokePoint, KarstStrokeTouch, KARST_OT_sculpt)

@@ -25,6 +25,12 @@ class Grid:
         for column in self._columns.values():
             yield from column.values()
 
+    def copy(self) -> "Grid":
+        """It shares the bricks, which never change."""
+        grid = Grid(self.channel)
+        grid._columns = {key: column.copy() for key, column in self._columns.items()}
+        return grid
+
     def get(self, key: BrickKey) -> Brick | None:
         column = self._columns.get(key[:2])
         return column.get(key[2]) if column else None

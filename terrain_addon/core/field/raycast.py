@@ -42,7 +42,8 @@ def raycast(
     if not (np.isfinite(start).all() and 0 < (length := math.hypot(*heading)) < math.inf):
         return None
     heading /= length
-    near, end = _span_in_world(field, start, heading, far / size)
+    halves = field.lattice.half_x, field.lattice.half_y, MAX_HEIGHT
+    near, end = span_within(halves, start.tolist(), heading.tolist(), far / size)
     batch = _FIRST_BATCH
     while near < end:
         # Batches share a probe, so that no crossing falls between two.
@@ -66,15 +67,17 @@ def interpolate(field: Field, points: Floats) -> Floats:
     return values
 
 
-def _span_in_world(field: Field, start: Floats, heading: Floats, far: float) -> tuple[float, float]:
+def span_within(
+    halves: Sequence[float], start: Sequence[float], heading: Sequence[float], far: float
+) -> tuple[float, float]:
+    """Where a ray enters and leaves a box centred on the root. They are out of order on a miss."""
     near = 0.0
-    halves = field.lattice.half_x, field.lattice.half_y, MAX_HEIGHT
-    for at, rate, half in zip(start.tolist(), heading.tolist(), halves, strict=True):
+    for at, rate, half in zip(start, heading, halves, strict=True):
         if rate:
             enter, leave = sorted(((-half - at) / rate, (half - at) / rate))
             near, far = max(near, enter), min(far, leave)
         elif abs(at) > half:
-            return 0.0, 0.0
+            return 1.0, 0.0
     return near, far
 
 

@@ -1,52 +1,212 @@
-"""Sweeping a brush along a polyline."""
+"""Carrying a brush along a path."""
 
 import math
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
 
-import numpy as np
-
-from ..arrays import Floats
 from ..errors import KarstError
-from ..field.box import Box
 from ..field.channels import BAND
 from ..field.field import Field
-from ..lattice import MAX_HEIGHT, UNIT
-from .carve import carve
+from ..field.raycast import span_within
+from ..lattice import UNIT
+from .brushes import BRUSHES
+from .dab import TOP, Dab, Options
+from .height import ramp
+from .tip import STILL, Tip, Vector
 
-MIN_RADIUS, MAX_RADIUS = 0.9, 128  # voxels; below half a cell's diagonal a sphere can miss
+_FARTHEST = 1e7  # voxels from the root
+_TAPER = 0.2  # voxels by which a swept radius may change at once
+_FULL_SHARE = 0.5  # the spacing, over the radius, at which each dab counts as a lone one
 
-Point = Sequence[float]
+
+class Point(NamedTuple):
+    """A stop on a path, in the root's metres."""
+
+    location: Sequence[float]
+    size: float = 1.0  # multiplies the radius
+    pressure: float = 1.0  # multiplies the strength
+    is_start: bool = False  # the brush was lifted since the point before
+    dwell: float = 0.0  # the share of one more dab to make here
 
 
-def sweep(field: Field, path: Sequence[Point], radius: float, *, add: bool = False) -> None:
-    """Dig or add a sphere along `path`. Both are in metres, in the root's space."""
-    size = field.lattice.voxel_size
-    if not MIN_RADIUS <= radius / size <= MAX_RADIUS:
-        raise KarstError(
-            f"The radius must be from {MIN_RADIUS * size:g} to {MAX_RADIUS * size:g} m "
-            f"at this voxel size, not {radius:g}"
+class _Stop(NamedTuple):
+    at: Vector  # in voxels
+    size: float
+    pressure: float
+
+    def toward(self, other: "_Stop", share: float) -> "_Stop":
+        if share == 1:
+            return other
+        pairs = zip((*self.at, *self[1:]), (*other.at, *other[1:]), strict=True)
+        x, y, z, size, pressure = (ours + (theirs - ours) * share for ours, theirs in pairs)
+        return _Stop((x, y, z), size, pressure)
+
+
+class Stroke:
+    """Turns points into steps of work, which depend on the path and not on how it was sampled.
+
+    Call `extend` with each point and then `finish`, and `step` until nothing is `pending`.
+    """
+
+    def __init__(self, field: Field, options: Options) -> None:
+        self.field, self.options = field, options
+        brush = BRUSHES[options.brush]
+        self.brush = BRUSHES[brush.opposite] if options.invert and brush.opposite else brush
+        self.tip = tip_for(field, options)
+        self.pending: deque[Callable[[], None]] = deque()
+        self.done = 0
+        self._spacing = max(options.spacing * self.tip.radius, 0.5)
+        self._anchor: Vector | None = None
+        self._last: _Stop | None = None
+        self._last_dab = STILL
+        self._since_dab = 0.0
+        self._path: list[Vector] = []
+        self._reached = False
+        x, y, z = self.tip.reach()
+        self._halves = field.lattice.half_x + x, field.lattice.half_y + y, TOP + z
+
+    def extend(self, point: Point) -> None:
+        x, y, z = (float(value) / self.field.lattice.voxel_size for value in point.location)
+        if not all(map(math.isfinite, (x, y, z, point.size, point.pressure, point.dwell))):
+            raise KarstError("Each point of a stroke must be a finite number on each axis")
+        if max(abs(x), abs(y), abs(z)) > _FARTHEST:
+            raise KarstError("The stroke has a point far outside the world")
+        stop = _Stop((x, y, z), point.size, point.pressure)
+        self._anchor = self._anchor or stop.at
+        if self._last and not point.is_start:
+            self._travel(self._last, stop)
+        else:
+            self._lift()
+            self._dab(stop, 1.0)
+        self._last = stop
+        if point.dwell and self.brush.spread == "DABS":
+            self._dab(stop, point.dwell)
+
+    def finish(self) -> None:
+        if not self._last:
+            raise KarstError("A stroke needs at least one point")
+        self._lift()
+        if not self._reached:
+            raise KarstError("The stroke is outside the world")
+        if self._path and self.options.strength:
+            self.pending += ramp(self.field, self.options, self.tip, self._path)
+
+    def step(self) -> None:
+        self.pending.popleft()()
+        self.done += 1
+
+    @property
+    def progress(self) -> float:
+        return self.done / (self.done + len(self.pending) or 1)
+
+    def _travel(self, start: _Stop, end: _Stop) -> None:
+        move = _between(start.at, end.at)
+        enter, leave = span_within(self._halves, start.at, move, 1.0)
+        length = math.hypot(*move[: 2 if self.brush.on_heights else 3])
+        if self.brush.spread == "SWEEP":
+            if enter <= leave:
+                self._sweep(start.toward(end, enter), start.toward(end, leave))
+        elif length:
+            first = self._spacing - self._since_dab
+            count = math.floor((leave * length - first) / self._spacing) + 1
+            for index in range(max(0, math.ceil((enter * length - first) / self._spacing)), count):
+                self._dab(start.toward(end, (first + index * self._spacing) / length), None)
+            self._since_dab = (self._since_dab + length) % self._spacing
+
+    def _sweep(self, start: _Stop, end: _Stop) -> None:
+        """In pieces about as long as the tip is wide, so that the cost follows the length."""
+        self._reached = True
+        radii = self._swept_radius(start), self._swept_radius(end)
+        pieces = max(
+            math.ceil(math.dist(start.at, end.at) / (2 * (max(radii) + BAND / UNIT))),
+            math.ceil(abs(radii[1] - radii[0]) / _TAPER),
+            1,
         )
-    points = np.array(path, float).reshape(-1, 3) / size
-    if not (len(points) and np.isfinite(points).all()):
-        raise KarstError("A stroke needs at least one point, and each must be finite")
-    radius /= size
-    reach = radius + BAND / UNIT
-    world = Box.over(field.lattice.rect, 16 - MAX_HEIGHT, MAX_HEIGHT - 16).grown(2)
-    layer = field.edits.brush_layer()
-    for start, end in zip(points, points[1:] if len(points) > 1 else points, strict=False):
-        pieces = max(1, math.ceil(math.dist(start, end) / (2 * reach)))
-        stops = np.linspace(start, end, pieces + 1)
-        for a, b in zip(stops, stops[1:], strict=False):
-            box = Box.around(np.minimum(a, b) - reach, np.maximum(a, b) + reach).overlap(world)
-            if box:
-                carve(field.edits, layer, box, _segment_distance(box, a, b) - radius, add=add)
+        for index in range(pieces):
+            near, far = start.toward(end, index / pieces), start.toward(end, (index + 1) / pieces)
+            if radius := self._swept_radius(far):
+                tip, move = self.tip.sized(radius), _between(near.at, far.at)
+                dab = Dab(self.field, self.options, tip, near.at, move)
+                self.pending.append(partial(self.brush.apply, dab))
+
+    def _swept_radius(self, stop: _Stop) -> float:
+        """A hard shape cannot be dug by half, so its strength is its size."""
+        share = stop.size * stop.pressure * self.options.strength
+        return max(self.tip.radius * share, self.brush.radii[0]) if share > 0 else 0.0
+
+    def _lift(self) -> None:
+        """End a run with a dab for what is left of it."""
+        if self._last and self._since_dab * UNIT > 1:
+            self._dab(self._last, None, round(self._since_dab / self._spacing, 3))
+        self._since_dab = 0.0
+
+    def _dab(self, stop: _Stop, share: float | None, part: float = 1.0) -> None:
+        """`share` is None for a dab that follows another."""
+        x, y, z = (round(value * UNIT) / UNIT for value in stop.at)
+        centre, before, self._last_dab = (x, y, z), self._last_dab, (x, y, z)
+        if any(abs(at) > half for at, half in zip(centre, self._halves, strict=True)):
+            return
+        self._reached, move = True, STILL
+        strength = self.options.strength * stop.pressure
+        if self.brush.spread == "SWEEP":
+            self._sweep(stop, stop)
+        elif self.brush.spread == "WHOLE":
+            self._path.append(centre)
+        elif strength > 0:
+            if share is None:
+                share = part * min(1.0, self._spacing / self.tip.radius / _FULL_SHARE)
+                if self.brush.spread == "LINKS" and math.dist(centre, before) < 2 * self._spacing:
+                    move = _between(centre, before)
+            tip = self.tip.sized(max(self.tip.radius * stop.size, self.brush.radii[0]))
+            extras = strength, share, self._anchor or centre, self.tip.radius
+            dab = Dab(self.field, self.options, tip, centre, move, *extras)
+            self.pending.append(partial(self.brush.apply, dab))
 
 
-def _segment_distance(box: Box, start: Floats, end: Floats) -> Floats:
-    x, y, z = ((axis - at).astype(np.float32) for axis, at in zip(box.axes(), start, strict=True))
-    dx, dy, dz = (end - start).tolist()
-    if length := dx * dx + dy * dy + dz * dz:
-        along = np.clip(x * (dx / length) + y * (dy / length) + z * (dz / length), 0, 1)
-        x, y, z = x - along * dx, y - along * dy, z - along * dz
-    distance: Floats = np.sqrt(x * x + y * y + z * z)
-    return distance
+def planned(field: Field, options: Options, points: Iterable[Point]) -> Stroke:
+    """A whole stroke, checked, with all its work still pending."""
+    stroke = Stroke(field, options)
+    for point in points:
+        stroke.extend(point)
+    stroke.finish()
+    return stroke
+
+
+def sculpt(field: Field, path: Iterable[Sequence[float]], options: Options) -> None:
+    """Make a stroke along a polyline in the root's metres."""
+    stroke = planned(field, options, map(Point, path))
+    while stroke.pending:
+        stroke.step()
+
+
+def sweep(
+    field: Field, path: Iterable[Sequence[float]], radius: float, *, add: bool = False
+) -> None:
+    """Dig or add a sphere along `path`. Both are in metres, in the root's space."""
+    sculpt(field, path, Options("ADD" if add else "DIG", radius))
+
+
+def _between(start: Vector, end: Vector) -> Vector:
+    return end[0] - start[0], end[1] - start[1], end[2] - start[2]
+
+
+def tip_for(field: Field, options: Options) -> Tip:
+    """The tip at full pressure. Raises KarstError if the options cannot be used."""
+    numbers = options.strength, options.height, options.angle, options.spacing, options.grain
+    if not all(map(math.isfinite, (*numbers, *options.normal))):
+        raise KarstError("The brush's settings must be finite numbers")
+    if not any(options.normal):
+        raise KarstError("The plane to flatten to needs a normal")
+    brush, size = BRUSHES[options.brush], field.lattice.voxel_size
+    height = 1.0 if brush.on_heights else options.height
+    metre = Tip.fitted(1 / size, options.shape, options.scale, height, options.angle)
+    widest = max(Tip(metre.radius, "SPHERE", metre.frame).reach())
+    least, most = brush.radii[0] / metre.radius, brush.radii[1] / widest
+    if not least * (1 - 1e-6) <= options.radius <= most * (1 + 1e-6):
+        raise KarstError(
+            f"The radius of {brush.label} must be from {least:.4g} to {most:.6g} m "
+            f"with voxels of {size:g} m, not {options.radius:g}"
+        )
+    return metre.sized(options.radius * metre.radius)

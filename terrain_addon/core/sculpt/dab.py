@@ -1,0 +1,86 @@
+"""A brush's options, and one application of it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Floats
+from ..field.box import Box
+from ..field.field import Field
+from ..lattice import MAX_HEIGHT
+from .tip import FALLOFFS, STILL, Tip, Vector
+
+TOP = MAX_HEIGHT - 16
+"""Voxels above or below the root that a brush can reach."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """What stays the same through a stroke. The radius is in metres after the root's scale."""
+
+    brush: str = "DIG"
+    radius: float = 4.0
+    strength: float = 1.0
+    shape: str = "SPHERE"
+    height: float = 1.0  # of the shape, over its width
+    angle: float = 0.0  # of the shape about Z, in radians
+    falloff: str = "SMOOTH"
+    spacing: float = 1 / 3  # between dabs, over the radius
+    invert: bool = False
+    sides: Literal["BOTH", "CUT", "FILL"] = "BOTH"  # what FLATTEN may do
+    normal: Vector = (0.0, 0.0, 1.0)  # of FLATTEN's plane
+    grain: float = 0.6  # the size of ROUGHEN's lumps, over the radius
+    layer: int = 1  # the material to PAINT
+    scale: Vector = (1.0, 1.0, 1.0)  # the root's
+
+
+@dataclass(frozen=True)
+class Dab:
+    """The tip at `centre`, or swept from there by `move`. All in voxels."""
+
+    field: Field
+    options: Options
+    tip: Tip
+    centre: Vector
+    move: Vector = STILL
+    strength: float = 1.0
+    share: float = 1.0  # how much of a lone dab it counts for, among overlapping ones
+    anchor: Vector = STILL  # where the stroke began
+    full_radius: float = 0.0  # the tip's at full pressure
+
+    @property
+    def amount(self) -> float:
+        """For an effect that adds up."""
+        return self.strength * self.share
+
+    @property
+    def blend(self) -> float:
+        """For an effect that nears a goal."""
+        return float(1 - (1 - self.strength) ** self.share)
+
+    def bounds(self, margin: float = 0) -> tuple[list[float], list[float]]:
+        spans = list(zip(self.centre, self.move, self.tip.reach(margin), strict=True))
+        return (
+            [at + min(step, 0) - reach for at, step, reach in spans],
+            [at + max(step, 0) + reach for at, step, reach in spans],
+        )
+
+    def box(self, margin: float = 0) -> Box | None:
+        """The world's samples within `margin` of the dab."""
+        world = Box.over(self.field.lattice.rect, -TOP, TOP).grown(2)
+        return Box.around(*self.bounds(margin)).overlap(world)
+
+    def offsets(self, box: Box, scale: float = 1) -> list[Floats]:
+        """From the centre to the samples of a lattice whose voxels are `scale` of ours."""
+        pairs = zip(box.axes(), self.centre, strict=True)
+        return [(axis * scale - at).astype(np.float32) for axis, at in pairs]
+
+    def distance(self, box: Box) -> Floats:
+        x, y, z = self.offsets(box)
+        return self.tip.distance(x, y, z, self.move)
+
+    def weight(self, distance: Floats, core: float = 0.0) -> Floats:
+        """1 out to the share `core` of the radius, and 0 from the rim on."""
+        inward = (self.tip.radius - distance) * np.float32(1 / (self.tip.radius * (1 - core)))
+        return FALLOFFS[self.options.falloff](np.clip(inward, 0, 1, out=inward))

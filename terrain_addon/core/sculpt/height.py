@@ -1,0 +1,119 @@
+"""The brushes that work on the height layer, and paint. They flag no chunk."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Floats
+from ..field.box import Box
+from ..field.brick import cell_of
+from ..field.channels import LEVEL, LIFT, WHOLE
+from ..field.field import Field
+from ..field.grid import keys_in
+from ..lattice import UNIT
+from ..materials import paint as painting
+from .dab import Dab, Options
+from .filters import blurred
+from .tip import Tip, Vector
+
+_FLAT = np.zeros((1, 1, 1), np.float32)
+
+
+def raise_ground(dab: Dab, sign: int = 1) -> None:
+    if box := footprint(dab):
+        _lift(dab.field, box, _weight(dab, box) * (sign * dab.amount * dab.tip.radius / 4 * UNIT))
+
+
+def lower_ground(dab: Dab) -> None:
+    raise_ground(dab, -1)
+
+
+def level(dab: Dab) -> None:
+    """Toward the height of the stroke's first point."""
+    if box := footprint(dab):
+        _approach(dab.field, box, _FLAT + dab.anchor[2], _weight(dab, box, 0.5) * dab.blend)
+
+
+def soften(dab: Dab) -> None:
+    if box := footprint(dab):
+        heights = np.empty(box.shape, np.float32)
+        # Asking for whole cells lets the next dab find its heights in the cache.
+        cells = [cell_of(LIFT, key) for key in keys_in(LIFT, box)]
+        for cell, grid in zip(cells, dab.field.height_grids([c.rect for c in cells]), strict=True):
+            if part := cell.overlap(box):
+                heights[part.within(box)] = grid[None][part.within(cell)]
+        change = blurred(heights, max(1, round(dab.tip.radius / 5))) - heights
+        _lift(dab.field, box, change * (_weight(dab, box, 0.3) * dab.blend))
+
+
+def ramp(field: Field, options: Options, tip: Tip, path: list[Vector]) -> list[Callable[[], None]]:
+    """The steps that grade the ground along a path, evenly from its first height to its last."""
+    points = np.array(path * 2 if len(path) == 1 else path)
+    run = np.append(0, np.cumsum(np.hypot(*np.diff(points[:, :2], axis=0).T)))
+    ends = path[0][2], path[-1][2]
+    points[:, 2] = np.interp(run, (0, run[-1]), ends)
+    cells: dict[Box, list[Dab]] = defaultdict(list)
+    for start, move in zip(points.tolist(), np.diff(points, axis=0).tolist(), strict=False):
+        leg = Dab(field, options, tip, tuple(start), tuple(move), options.strength)
+        if (box := footprint(leg)) and (move[0] or move[1] or not run[-1]):
+            for key in keys_in(LIFT, box):
+                cells[cell_of(LIFT, key)].append(leg)
+    return [partial(_grade, legs, cell, ends) for cell, legs in cells.items()]
+
+
+def _grade(legs: list[Dab], cell: Box, ends: tuple[float, float]) -> None:
+    """Grade one cell to a path between two heights, given as the straight legs that reach it."""
+    nearest = np.full(cell.shape, np.inf, np.float32)
+    total, goal = np.zeros(cell.shape), np.zeros(cell.shape)
+    for leg in legs:
+        x, y, _ = leg.offsets(cell)
+        dx, dy, dz = leg.move
+        distance = leg.tip.distance(x, y, _FLAT, (dx, dy, 0.0))
+        along = (x * dx + y * dy) / (dx * dx + dy * dy or 1)
+        # Inside a bend the nearest point jumps along the path, so blend the legs that are near.
+        closeness = np.maximum(1.01 - distance / leg.tip.radius, 0).astype(float) ** 8
+        closeness *= math.hypot(dx, dy) or 1
+        goal += closeness * (leg.centre[2] + along * dz)
+        total += closeness
+        np.minimum(nearest, distance, out=nearest)
+    weight = legs[0].weight(nearest, 0.5) * legs[0].strength
+    goal = np.clip(goal / np.maximum(total, 1e-30), min(ends), max(ends))
+    _approach(legs[0].field, cell, goal.astype(np.float32), weight)
+
+
+def paint(dab: Dab) -> None:
+    cx, cy, cz = dab.centre
+
+    def influence(x: Floats, y: Floats, z: Floats) -> Floats:
+        return dab.weight(dab.tip.distance(x - cx, y - cy, z - cz), 0.4) * np.float32(dab.blend)
+
+    material = painting.ERASE if dab.options.invert else dab.options.layer
+    painting.paint(dab.field, material, dab.centre, max(dab.tip.reach()), influence)
+
+
+def footprint(dab: Dab) -> Box | None:
+    """The columns under a dab, at any height."""
+    box = Box.over(Box.around(*dab.bounds()).rect)
+    return box.overlap(Box.over(Box.over(dab.field.lattice.rect).grown(2).rect))
+
+
+def _weight(dab: Dab, box: Box, core: float = 0.0) -> Floats:
+    x, y, _ = dab.offsets(box)
+    return dab.weight(dab.tip.distance(x, y, _FLAT), core)
+
+
+def _lift(field: Field, box: Box, change: Floats) -> None:
+    layer = field.edits.brush_layer()
+    field.edits.write(layer, LIFT, box, layer.grid(LIFT).read(box) + change)
+
+
+def _approach(field: Field, box: Box, goal: Floats, weight: Floats) -> None:
+    """Blend toward heights in voxels. What is fully blended stays there, whatever lies below."""
+    layer = field.edits.brush_layer()
+    share = np.rint(weight * WHOLE) * np.float32(1 / WHOLE)
+    for channel, full in ((LEVEL, np.float32(WHOLE)), (LIFT, goal * UNIT)):
+        old = layer.grid(channel).read(box)
+        field.edits.write(layer, channel, box, old + (full - old) * share)

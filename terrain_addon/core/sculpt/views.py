@@ -1,0 +1,37 @@
+"""Read-only variants of a field. Give their `samples` the heights, as they have no cache."""
+
+from collections.abc import Collection, Iterator
+
+from ..field.channels import Channel
+from ..field.edits import Edits
+from ..field.field import Field
+from ..field.grid import Grid
+
+
+class _Stack(Edits):
+    def __init__(self, voxel_size: float, stack: list[dict[Channel, Grid]]) -> None:
+        super().__init__(voxel_size)
+        self._stack = stack
+
+    def shown(self) -> Iterator[dict[Channel, Grid]]:
+        return iter(self._stack)
+
+
+def _view(field: Field, stack: list[dict[Channel, Grid]]) -> Field:
+    return Field(field.lattice, field.source, _Stack(field.lattice.voxel_size, stack))
+
+
+def frozen(field: Field) -> Field:
+    """The field as it is now, whatever is done to it later. The bricks are shared."""
+    shown = field.edits.shown()
+    return _view(field, [{key: grid.copy() for key, grid in grids.items()} for grids in shown])
+
+
+def without(field: Field, omitted: Collection[Grid | None]) -> Field:
+    """The field as if some of its shown grids were empty."""
+    shown = field.edits.shown()
+    return _view(field, [{k: g for k, g in grids.items() if g not in omitted} for grids in shown])
+
+
+def unedited(field: Field) -> Field:
+    return _view(field, [])

@@ -1,0 +1,225 @@
+"""A brush's properties. The tools keep theirs on the window manager, where undo leaves them be."""
+
+import math
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty
+
+from ..core.errors import KarstError
+from ..core.sculpt.brushes import BRUSHES
+from ..core.sculpt.dab import Options
+from .materials import layer_items
+
+TOOL_PREFIX = "karst.brush_"
+_UNSAVED: Any = {"SKIP_SAVE"}  # a script's call must not inherit from the call before
+
+
+class StrokeOptions:
+    """What both a tool and the Sculpt operator have. The names are those of `Options`."""
+
+    radius: FloatProperty(
+        name="Radius",
+        description="Half the brush's width",
+        default=Options.radius,
+        min=0,
+        soft_min=0.1,
+        soft_max=512,
+        subtype="DISTANCE",
+        options=_UNSAVED,
+    )
+    strength: FloatProperty(
+        name="Strength",
+        description="How much a stroke does. Dig and Add use this share of their radius",
+        default=Options.strength,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        options=_UNSAVED,
+    )
+    shape: EnumProperty(
+        name="Shape",
+        description="The brush's shape",
+        items=[
+            ("SPHERE", "Sphere", "Round tunnels and boulders", "MESH_UVSPHERE", 0),
+            ("BOX", "Box", "Rooms and blocks", "MESH_CUBE", 1),
+            ("CYLINDER", "Cylinder", "Upright: level floors, shafts, pillars", "MESH_CYLINDER", 2),
+        ],
+        options=_UNSAVED,
+    )
+    height: FloatProperty(
+        name="Height",
+        description="The shape's height, as a multiple of its width",
+        default=Options.height,
+        min=0.1,
+        max=10,
+        options=_UNSAVED,
+    )
+    angle: FloatProperty(
+        name="Angle",
+        description="The box's turn about the terrain's Z axis",
+        soft_min=-math.pi,
+        soft_max=math.pi,
+        subtype="ANGLE",
+        options=_UNSAVED,
+    )
+    falloff: EnumProperty(
+        name="Falloff",
+        description="How the effect fades toward the rim",
+        items=[
+            ("SMOOTH", "Smooth", "Blends in without an edge", "SMOOTHCURVE", 0),
+            ("ROUND", "Round", "A dome", "SPHERECURVE", 1),
+            ("LINEAR", "Linear", "A cone", "LINCURVE", 2),
+            ("SHARP", "Sharp", "A peak", "SHARPCURVE", 3),
+            ("PLATEAU", "Plateau", "Full until near the rim", "NOCURVE", 4),
+        ],
+        options=_UNSAVED,
+    )
+    spacing: FloatProperty(
+        name="Spacing",
+        description="The distance between dabs, as a share of the radius",
+        default=Options.spacing,
+        min=0.05,
+        max=4,
+        soft_max=1,
+        subtype="FACTOR",
+        options=_UNSAVED,
+    )
+    sides: EnumProperty(
+        name="Mode",
+        description="What Flatten may do",
+        items=[
+            ("BOTH", "Both", "Cut and fill"),
+            ("CUT", "Cut", "Only remove rock above the plane"),
+            ("FILL", "Fill", "Only add rock below the plane"),
+        ],
+        options=_UNSAVED,
+    )
+    grain: FloatProperty(
+        name="Grain",
+        description="The size of Roughen's lumps, as a share of the radius",
+        default=Options.grain,
+        min=0.05,
+        max=2,
+        subtype="FACTOR",
+        options=_UNSAVED,
+    )
+    layer: EnumProperty(
+        name="Layer",
+        description="The material to paint",
+        items=layer_items,
+        default=Options.layer,
+        options=_UNSAVED,
+    )
+
+
+SHARED = tuple(StrokeOptions.__annotations__)
+
+
+class ToolOptions(StrokeOptions):
+    """What a tool adds: how the mouse and the pen make a path."""
+
+    pressure_size: BoolProperty(
+        name="Pressure Sets Radius", description="A lighter touch of the pen makes a smaller brush"
+    )
+    pressure_strength: BoolProperty(
+        name="Pressure Sets Strength",
+        description="A lighter touch of the pen does less",
+        default=True,
+    )
+    lock: EnumProperty(
+        name="Plane Lock",
+        description="Keep the stroke in a plane through its first point",
+        items=[
+            ("NONE", "None", "Follow the surface"),
+            ("HORIZONTAL", "Horizontal", "Stay level, for floors and tunnels"),
+            ("UPRIGHT", "Upright", "A vertical plane facing you, for shafts, pillars and arches"),
+            ("VIEW", "View", "Parallel to the screen"),
+            ("SURFACE", "Surface", "The plane of the surface where the stroke begins"),
+        ],
+    )
+    depth: FloatProperty(
+        name="Depth",
+        description="Sink the brush into the rock, or lift it out with a negative value",
+        subtype="DISTANCE",
+    )
+    stand: BoolProperty(
+        name="Stand on Point",
+        description="Put the shape's bottom on the point, not its centre, to carry a floor on",
+    )
+    bore_speed: FloatProperty(
+        name="Bore Speed",
+        description="How fast Dig goes forward while the mouse is held still. Zero turns that off",
+        default=4.0,
+        min=0,
+        soft_max=50,
+        unit="VELOCITY",
+    )
+    plane: EnumProperty(
+        name="Plane",
+        description="What Flatten works toward, through the stroke's first point",
+        items=[
+            ("HORIZONTAL", "Horizontal", "A level floor"),
+            ("SURFACE", "Surface", "The slope where the stroke begins"),
+            ("VIEW", "View", "Facing you"),
+        ],
+    )
+
+
+class KarstToolSettings(ToolOptions, bpy.types.PropertyGroup):
+    pass
+
+
+class KarstHeightToolSettings(ToolOptions, bpy.types.PropertyGroup):
+    radius: FloatProperty(
+        **{**StrokeOptions.__annotations__["radius"].keywords, "default": 32.0},
+    )
+
+
+class KarstBrushes(bpy.types.PropertyGroup):
+    hard: PointerProperty(name="Hard", description="Dig, Add and Restore", type=KarstToolSettings)
+    soft: PointerProperty(name="Soft", description="Soft brushes and paint", type=KarstToolSettings)
+    wide: PointerProperty(name="Wide", description="Height brushes", type=KarstHeightToolSettings)
+
+
+def tool_settings(context: bpy.types.Context, brush: str) -> Any:
+    """The settings that a brush's tool shares with others of its kind."""
+    brushes: Any = context.window_manager.karst_brushes  # type: ignore[union-attr]
+    if BRUSHES[brush].on_heights:
+        return brushes.wide
+    return brushes.soft if BRUSHES[brush].spread == "DABS" else brushes.hard
+
+
+def active_brush(context: bpy.types.Context) -> str | None:
+    workspace = context.workspace
+    tool = (
+        workspace and context.mode == "OBJECT" and workspace.tools.from_space_view3d_mode("OBJECT")
+    )
+    name = tool.idname.removeprefix(TOOL_PREFIX).upper() if tool else ""
+    return name if name in BRUSHES else None
+
+
+def options_of(owner: Any, brush: str, root: bpy.types.Object, **more: Any) -> Options:
+    """From anything that has the `StrokeOptions`."""
+    values = {name: getattr(owner, name) for name in SHARED}
+    if brush == "PAINT":
+        values["layer"] = {item[0]: item[3] for item in layer_items(None, None)}[owner.layer]
+    else:
+        del values["layer"]
+    x, y, z = map(abs, root.matrix_world.to_scale().to_tuple())
+    if not min(x, y, z) > 1e-6:
+        raise KarstError("The terrain is scaled to nothing")
+    return Options(brush, **values, **more, scale=(x, y, z))
+
+
+classes = (KarstToolSettings, KarstHeightToolSettings, KarstBrushes)
+
+
+def register() -> None:
+    bpy.types.WindowManager.karst_brushes = PointerProperty(  # type: ignore[attr-defined,func-returns-value]
+        name="Karst Brushes", description="The settings of Karst's tools", type=KarstBrushes
+    )
+
+
+def unregister() -> None:
+    del bpy.types.WindowManager.karst_brushes  # type: ignore[attr-defined]

@@ -1,0 +1,91 @@
+"""The brush's cursor: its shape at true size, and the line where that meets the rock."""
+
+from typing import Any
+
+import bpy
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+
+from ..core.arrays import Floats
+from ..core.errors import KarstError
+from ..core.sculpt import outline
+from ..core.sculpt.brushes import BRUSHES
+from ..core.sculpt.guide import UP, pick
+from ..core.sculpt.stroke import tip_for
+from ..operators.adjust_brush import pinned
+from ..scene import live_stroke
+from ..scene.brush_settings import active_brush, options_of, tool_settings
+from ..scene.guard import reported_once
+from ..scene.picking import Viewport, placement_of
+from ..scene.roots import find_root
+from ..scene.terrain import loaded_terrain
+
+_REMOVES, _ADDS, _OTHER = (1.0, 0.45, 0.3), (0.35, 0.75, 1.0), (1.0, 0.9, 0.45)
+_COLOURS = {
+    **dict.fromkeys(("DIG", "ERODE", "LOWER"), _REMOVES),
+    **dict.fromkeys(("ADD", "GROW", "RAISE"), _ADDS),
+}
+
+
+def draw_cursor(_context: Any, _tool: Any, mouse: tuple[int, int]) -> None:
+    context = bpy.context
+    brush = active_brush(context)
+    if brush and context.region_data and (root := find_root(context)):
+        with reported_once():
+            try:
+                _draw(context, root, brush, pinned[0] if pinned else mouse)
+            except KarstError:
+                return  # a click reports it
+
+
+def _draw(context: Any, root: bpy.types.Object, name: str, mouse: tuple[int, int]) -> None:
+    terrain, live = loaded_terrain(root), live_stroke.current
+    if not terrain:
+        return
+    field, settings, brush = terrain.field, tool_settings(context, name), BRUSHES[name]
+    size, is_solid = field.lattice.voxel_size, brush.spread == "SWEEP"
+    tip = tip_for(field, options_of(settings, name, root))
+    view = Viewport(context, root)
+    if live:
+        centre, normal, trail = live.guide.location / size, UP, []
+        if brush.spread == "WHOLE":
+            trail = [np.array([mark.location for mark in live.trail]) / size]
+    elif hit := pick(field, view.ray_at(*mouse)):
+        placement = placement_of(settings, root, tip, size, is_solid=is_solid)
+        centre, normal = (hit.position + placement.offset(hit)) / size, hit.normal
+        trail = [np.array([centre, hit.position / size + normal * tip.radius / 4])]
+    else:
+        return
+    inner = tip.sized(tip.radius * max(settings.strength, 1e-3))
+    if brush.on_heights:
+        bold, faint = (outline.draped(field, each, centre) for each in (tip, inner))
+    else:
+        acting = inner if is_solid else tip
+        bold = [] if live and is_solid else outline.contact(field, acting, centre, normal)
+        faint = outline.cage(acting, centre)
+        if not is_solid and settings.strength < 1:
+            faint += outline.contact(field, inner, centre, normal)
+    colour = _COLOURS.get(name, _OTHER)
+    _lines(context, view, [line * size for line in faint], (*colour, 0.45), 1.0)
+    _lines(context, view, [line * size for line in bold + trail], (0.0, 0.0, 0.0, 0.4), 4.0)
+    _lines(context, view, [line * size for line in bold + trail], (*colour, 1.0), 2.0)
+
+
+def _lines(
+    context: Any, view: Viewport, lines: list[Floats], colour: tuple[float, ...], width: float
+) -> None:
+    pairs = [np.stack([line[:-1], line[1:]], axis=1) for line in map(view.pixels, lines)]
+    ends = np.concatenate([np.empty((0, 2, 2)), *pairs])
+    ends = ends[np.isfinite(ends).all(axis=(1, 2))].reshape(-1, 2)
+    if not len(ends):
+        return
+    shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    state: Any = gpu.state
+    shader.uniform_float("viewportSize", state.viewport_get()[2:])
+    shader.uniform_float("lineWidth", width * context.preferences.system.pixel_size)
+    shader.uniform_float("color", colour)
+    state.blend_set("ALPHA")
+    positions: Any = np.pad(ends, ((0, 0), (0, 1))).astype(np.float32)
+    batch_for_shader(shader, "LINES", {"pos": positions}).draw(shader)
+    state.blend_set("NONE")

@@ -1,0 +1,83 @@
+"""The brushes and their settings, in the sidebar and the tool header."""
+
+from typing import Any
+
+import bpy
+
+from ..core.errors import KarstError
+from ..core.sculpt.brushes import BRUSHES
+from ..core.sculpt.stroke import tip_for
+from ..operators.brush_layout import draw_own_option, draw_stroke_options
+from ..scene.brush_settings import TOOL_PREFIX, active_brush, options_of, tool_settings
+from ..scene.terrain import loaded_terrain
+from .base import TerrainPanel, paragraph
+
+
+def draw_tool_settings(context: Any, layout: Any, name: str) -> None:
+    settings = tool_settings(context, name)
+    _draw_size(layout, settings)
+    if context.region.type != "TOOL_HEADER":
+        _draw_rest(layout, settings, name)
+        return
+    layout.prop(settings, "shape", expand=True, icon_only=True)
+    draw_own_option(layout, settings, name)
+    layout.prop(settings, "lock", text="Lock")
+    layout.popover(KARST_PT_brush_options.__name__)
+
+
+def _draw_size(layout: Any, settings: Any) -> None:
+    for name, pen in (("radius", "pressure_size"), ("strength", "pressure_strength")):
+        row = layout.row(align=True)
+        row.prop(settings, name)
+        row.prop(settings, pen, text="", icon="STYLUS_PRESSURE")
+
+
+def _draw_rest(layout: Any, settings: Any, name: str) -> None:
+    if name == "FLATTEN":
+        layout.prop(settings, "plane")
+    draw_stroke_options(layout, settings, name)
+    layout.separator()
+    layout.prop(settings, "lock")
+    layout.prop(settings, "depth")
+    if BRUSHES[name].spread == "SWEEP":
+        layout.prop(settings, "bore_speed")
+        layout.prop(settings, "stand")
+
+
+class KARST_PT_brush_options(bpy.types.Panel):
+    bl_label = "Options"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "HEADER"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout: Any = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        if name := active_brush(context):
+            _draw_rest(layout, tool_settings(context, name), name)
+
+
+class KARST_PT_brushes(TerrainPanel):
+    bl_label = "Sculpt"
+
+    def draw_for(self, context: bpy.types.Context, layout: Any, root: bpy.types.Object) -> None:
+        active = active_brush(context)
+        for on_heights in (False, True):
+            grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
+            grid.enabled = context.mode == "OBJECT"
+            for name, brush in BRUSHES.items():
+                if brush.on_heights == on_heights:
+                    button = grid.operator(
+                        "wm.tool_set_by_id", text=brush.label, depress=name == active
+                    )
+                    button.name = TOOL_PREFIX + name.lower()
+        if not active:
+            return
+        draw_tool_settings(context, layout.column(), active)
+        if terrain := loaded_terrain(root):
+            try:
+                tip_for(terrain.field, options_of(tool_settings(context, active), active, root))
+            except KarstError as error:
+                paragraph(context, layout.box(), f"{error}.")
+
+
+classes = (KARST_PT_brush_options, KARST_PT_brushes)

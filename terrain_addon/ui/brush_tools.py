@@ -1,0 +1,100 @@
+"""A toolbar tool for each brush, with its keys and their hints."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..core.sculpt.brushes import BRUSHES
+from ..scene import live_stroke
+from ..scene.brush_settings import TOOL_PREFIX, active_brush
+from .brush_cursor import draw_cursor
+from .brush_panel import draw_tool_settings
+
+_GROUPS = (
+    ("DIG", "ADD"),
+    ("SMOOTH", "FLATTEN", "ROUGHEN", "GROW", "ERODE"),
+    ("RAISE", "LOWER", "LEVEL", "SOFTEN", "RAMP"),
+    ("PAINT",),
+    ("RESTORE",),
+)
+_ICONS = Path(__file__).parent / "icons"
+_STEP = 1.15
+
+
+def _key(operator: str, key: str, held: dict[str, bool], **properties: Any) -> tuple[Any, ...]:
+    return operator, {"type": key, "value": "PRESS", **held}, {"properties": [*properties.items()]}
+
+
+def _tool(name: str) -> type:
+    keymap = (
+        *(
+            _key("karst.sculpt", "LEFTMOUSE", held, brush=name)
+            for held in ({}, {"ctrl": True}, {"shift": True})
+        ),
+        _key("karst.adjust_brush", "F", {}, setting="radius"),
+        _key("karst.adjust_brush", "F", {"shift": True}, setting="strength"),
+        _key("karst.adjust_brush", "LEFT_BRACKET", {"repeat": True}, factor=1 / _STEP),
+        _key("karst.adjust_brush", "RIGHT_BRACKET", {"repeat": True}, factor=_STEP),
+    )
+    members = {
+        "bl_space_type": "VIEW_3D",
+        "bl_context_mode": "OBJECT",
+        "bl_idname": TOOL_PREFIX + name.lower(),
+        "bl_label": f"{BRUSHES[name].label} Terrain",
+        "bl_description": BRUSHES[name].description,
+        "bl_icon": str(_ICONS / name.lower()),
+        "bl_cursor": "PAINT_CROSS",
+        "bl_keymap": keymap,
+        "draw_settings": staticmethod(
+            lambda context, layout, _: draw_tool_settings(context, layout, name)
+        ),
+        "draw_cursor": staticmethod(draw_cursor),
+    }
+    return type(f"Karst{name.title()}Tool", (bpy.types.WorkSpaceTool,), members)
+
+
+_tools: list[Any] = []
+
+
+def _draw_hints(header: Any, context: bpy.types.Context) -> None:
+    name = active_brush(context)
+    if not name or live_stroke.current:
+        return
+    brush = BRUSHES[name]
+    opposite = BRUSHES[brush.opposite].label if brush.opposite else ""
+    hints = (
+        ("EVENT_CTRL", {"PAINT": "Erase", "ROUGHEN": "Invert"}.get(name, opposite)),
+        ("EVENT_SHIFT", "" if name == "PAINT" else "Soften" if brush.on_heights else "Smooth"),
+        ("EVENT_F", "Radius"),
+    )
+    for icon, text in hints:
+        if text:
+            header.layout.label(text=f"  {text}" if icon == "EVENT_CTRL" else text, icon=icon)
+
+
+def register() -> None:
+    for group in _GROUPS:
+        for index, name in enumerate(group):
+            after = {_tools[-1].bl_idname} if index else None
+            tool: Any = _tool(name)
+            starts_group = not index and len(group) > 1
+            bpy.utils.register_tool(tool, after=after, separator=not _tools, group=starts_group)
+            _tools.append(tool)
+    bpy.types.STATUSBAR_HT_header.prepend(_draw_hints)
+
+
+def unregister() -> None:
+    bpy.types.STATUSBAR_HT_header.remove(_draw_hints)
+    _put_down()
+    while _tools:
+        bpy.utils.unregister_tool(_tools.pop())
+
+
+def _put_down() -> None:
+    """Blender goes on drawing a tool's cursor until another tool is chosen."""
+    manager = bpy.context.window_manager
+    for window in manager.windows if manager and not bpy.app.background else ():
+        with bpy.context.temp_override(window=window):
+            if active_brush(bpy.context):
+                bpy.ops.wm.tool_set_by_id(name="builtin.select_box", space_type="VIEW_3D")
