@@ -32,16 +32,25 @@ def _gullies(x: Floats, y: Floats, cells: float, seed: int) -> Floats:
     return valleys(x * along + y * across, y * along - x * across, seed)
 
 
+def _crests(x: Floats, y: Floats, seed: int) -> Floats:
+    """Winding ridges, near 1 along their sharp tops and falling towards 0."""
+    side = fractal_noise(x, y, seed, octaves=2) * 0.75
+    near = 1 - np.sqrt(side * side + 0.0001)
+    crests: Floats = near * near * near
+    return crests
+
+
 def _hills(x: Floats, y: Floats, seed: int) -> Floats:
     swell: Floats = fractal_noise(x * 1.05, y * 1.05, seed + 1, octaves=2) * 0.38 + 0.5
     return _step(valleys(x * 21, y * 21, seed), 0.0, 0.9) * 0.35 + swell * 0.65
 
 
 def _mountains(x: Floats, y: Floats, seed: int) -> Floats:
-    ridges = valleys(x * 30, y * 30, seed)
-    massif = fractal_noise(x * 0.09, y * 0.09, seed + 9, octaves=2) * 0.3 + 0.61
-    crags = _gullies(x, y, 130, seed + 2)
-    ground: Floats = ridges * (ridges * 0.55 + 0.33 + crags * 0.12) * massif
+    spurs = valleys(x * 22, y * 22, seed)
+    massif = gradient_noise(x * 0.11, y * 0.11, seed + 9) * 0.36 + 0.64
+    crags = _gullies(x, y, 110, seed + 2)
+    ground: Floats = spurs * (spurs * 0.5 + 0.39 + crags * 0.11) * massif
+    ground *= _crests(x * 0.45 + 0.3, y * 0.45 + 0.6, seed + 1) * 0.7 + 0.3
     return ground
 
 
@@ -56,7 +65,8 @@ def _mesas(x: Floats, y: Floats, seed: int) -> Floats:
 def _island(x: Floats, y: Floats, seed: int) -> Floats:
     coast = gradient_noise(x * 0.9 + 0.5, y * 0.9 + 0.5, seed + 1) * 0.45
     inland = _step(np.sqrt(x * x + y * y + 0.04) + coast, 2.1, 0.3)
-    ridges = valleys(x * 40, y * 40, seed) * 0.92 + _gullies(x, y, 170, seed + 2) * 0.08
+    ridges = valleys(x * 30, y * 30, seed) * 0.92 + _gullies(x, y, 150, seed + 2) * 0.08
+    ridges *= _crests(x * 0.6 + 0.3, y * 0.6 + 0.6, seed + 3) * 0.6 + 0.4
     ground = inland * (ridges * 0.85 + 0.15)
     return ground * 0.6 + ground * ground * 0.4
 
@@ -86,10 +96,10 @@ class Preset:
 
 PRESETS = {
     "HILLS": Preset("Hills", "Rounded hills between branching valleys", _hills, 1.3, 0.012),
-    "MOUNTAINS": Preset("Mountains", "Sharp ridges carved by rivers", _mountains, 2.2, 0.05),
+    "MOUNTAINS": Preset("Mountains", "Sharp ridges carved by rivers", _mountains, 2.6, 0.035),
     "MESAS": Preset("Mesas and Canyons", "Flat tops above stepped cliffs", _mesas, 0.7, 0.014),
     "ISLAND": Preset(
-        "Island", "One island, with its coast at height zero", _island, 1.4, 0.04, 0.1
+        "Island", "One island, with its coast at height zero", _island, 1.7, 0.03, 0.075
     ),
     "TOWERS": Preset("Karst Towers", "Steep limestone towers on a plain", _towers, 0.9, 0.03),
 }
@@ -102,7 +112,7 @@ class Landscape:
     preset: str = "MOUNTAINS"
     seed: int = 0
     scale: float = 1000.0  # metres from a main valley to the next ridge, roughly
-    height: float = 300.0  # metres from valley floors to summits, roughly
+    height: float = 400.0  # metres from valley floors to summits, roughly
     roughness: float = 0.5  # 0 to 1
     warp: float = 0.5  # 0 to 1
 

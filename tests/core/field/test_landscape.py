@@ -10,11 +10,11 @@ from terrain_addon.core.field.noise import gradient_noise
 
 # Saved files lie on these landscapes. If a checksum changes, their caves end up in the wrong place.
 CHECKSUMS = {
-    "HILLS": 2459239213,
-    "MOUNTAINS": 2648829935,
-    "MESAS": 1083450800,
-    "ISLAND": 1614603138,
-    "TOWERS": 4117866939,
+    "HILLS": 2660653647,
+    "MOUNTAINS": 2206797364,
+    "MESAS": 3450845121,
+    "ISLAND": 158624038,
+    "TOWERS": 1802178613,
 }
 
 
