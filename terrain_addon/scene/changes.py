@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 
 from ..core.errors import KarstError
+from .clipping import reach_far_ground
 from .guard import notify
 from .roots import is_root, settings_of
 
@@ -45,17 +46,21 @@ def _put_back(group: Any) -> None:
 @contextmanager
 def changing(root: bpy.types.Object) -> Iterator[Any]:
     """Change several settings as one, with one rebuild. On an error, all are put back."""
-    from .terrain import terrain_of  # which needs the settings, which need this module
+    from .terrain import loaded_terrain, terrain_of  # they need the settings, which need this
 
-    settings = settings_of(root)
+    settings, loaded = settings_of(root), loaded_terrain(root)
+    before = loaded and loaded.field
     try:
         with held():
             yield settings
-        terrain_of(root).show()
+        terrain = terrain_of(root)
+        terrain.show()
     except BaseException:
         _put_back(settings)
         raise
     accept(settings)
+    if terrain.field is not before:
+        reach_far_ground(root, terrain.field)
 
 
 @contextmanager

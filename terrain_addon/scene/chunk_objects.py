@@ -11,6 +11,10 @@ from .mesh_data import checksum, read_corners, read_positions
 _MARK = "karst_chunk"  # on a pooled object: the `session_uid` of its root
 STAMP = "karst_stamp"
 """On a pooled mesh: a token for what it shows, and the checksum of that, as "token:checksum"."""
+DRESSED = "karst_material"
+"""On a pooled mesh: the material that Karst last gave it."""
+
+Slots = list[bpy.types.Material | None]
 
 
 def chunk_objects(root: bpy.types.Object) -> list[bpy.types.Object]:
@@ -49,11 +53,25 @@ def own_mesh(obj: bpy.types.Object) -> bpy.types.Mesh:
     return mesh_of(obj)
 
 
-def new_chunk_objects(root: bpy.types.Object, count: int) -> list[bpy.types.Object]:
+def dress(obj: bpy.types.Object, slots: Slots) -> None:
+    """Give the object a mesh of its own, with exactly these materials."""
+    mesh = own_mesh(obj)
+    # Undo can restore an object and not its mesh, so their slots may differ in number.
+    if [slot.material for slot in obj.material_slots] != slots or len(mesh.materials) != len(slots):
+        mesh.materials.clear()
+        for material in slots:
+            mesh.materials.append(material)
+    if mesh.get(DRESSED) != slots[0]:
+        mesh[DRESSED] = slots[0]
+
+
+def new_chunk_objects(root: bpy.types.Object, count: int, slots: Slots) -> list[bpy.types.Object]:
+    """They get their materials now, since that makes Blender rebuild its dependency graph."""
     objects = []
     for _ in range(count):
         obj = bpy.data.objects.new("Karst Chunk", bpy.data.meshes.new("Karst Chunk"))
         mark(obj, root)
+        dress(obj, slots)
         obj.parent = root
         obj.lock_location = obj.lock_rotation = obj.lock_scale = (True, True, True)
         objects.append(obj)

@@ -8,12 +8,9 @@ import bpy
 
 from .changes import changing
 from .chunk_objects import chunk_objects
+from .clipping import view_spaces
 from .materials import natural_group, natural_material, show_weights
-from .roots import settings_of
 from .store import new_store
-from .terrain import terrain_of
-
-_DEFAULT_CLIP_START = 0.01
 
 
 @contextmanager
@@ -43,7 +40,8 @@ def new_terrain(context: bpy.types.Context, name: str = "Terrain") -> Iterator[A
     select_only(layer, root)
     # Rebuilding meshes for a render while the interface draws them crashes Blender.
     scene.render.use_lock_interface = True
-    reach_far_ground(scene, root)
+    for space in view_spaces():
+        space.shading.show_object_outline = False  # it would draw a line around each chunk
     for area in context.screen.areas if context.screen else ():
         show_weights(area.spaces.active)
 
@@ -55,25 +53,3 @@ def select_only(layer: bpy.types.ViewLayer, obj: bpy.types.Object) -> None:
     if obj.name in layer.objects:
         obj.select_set(True, view_layer=layer)
         layer.objects.active = obj
-
-
-def reach_far_ground(scene: bpy.types.Scene, root: bpy.types.Object) -> None:
-    """Move the far clip of every 3D view, and of the scene's camera, beyond the terrain."""
-    field = terrain_of(root).field
-    width = 2 * max(field.lattice.half_x, field.lattice.half_y) * settings_of(root).voxel_size
-    low, high = field.source.height_range()
-    reach = 4 * max(width, high - low) * max(map(abs, root.matrix_world.to_scale()))  # type: ignore[call-overload]
-    lenses: list[Any] = [
-        space
-        for screen in bpy.data.screens
-        for area in screen.areas
-        for space in area.spaces
-        if space.type == "VIEW_3D"
-    ]
-    if scene.camera and scene.camera.type == "CAMERA" and scene.camera.data.is_editable:  # type: ignore[union-attr]
-        lenses.append(scene.camera.data)
-    for lens in lenses:
-        if lens.clip_end < reach:
-            lens.clip_end = reach
-            if lens.clip_start <= _DEFAULT_CLIP_START:
-                lens.clip_start = 0.1  # or distant ridges flicker through each other

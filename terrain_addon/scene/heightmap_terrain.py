@@ -14,7 +14,7 @@ from ..core.heightmaps.heightmap import Heightmap, prepare
 from ..core.heightmaps.raster import ReadOptions
 from ..core.heightmaps.surface import top_surface
 from .changes import changing
-from .create import new_terrain, reach_far_ground
+from .create import new_terrain
 from .heightmap_store import remove_heightmap, store_heightmap
 from .roots import is_read_only, settings_of
 
@@ -54,7 +54,6 @@ def replace_heightmap(
     detail: float | None,
 ) -> None:
     """Change the ground under a terrain's edits, which stay where they are."""
-    assert context.scene
     if is_read_only(root):
         raise KarstError("This terrain is linked from another file: change it there, or append it")
     old = settings_of(root).heightmap
@@ -67,7 +66,6 @@ def replace_heightmap(
             raise
     if old and old.is_editable and not old.users:
         remove_heightmap(old)
-    reach_far_ground(context.scene, root)
 
 
 def terrain_from_mesh(

@@ -14,8 +14,6 @@ from .roots import settings_of
 from .roster import Roster, disturb
 from .store import new_token
 
-_DRESSED = "karst_material"  # on a pooled mesh: the material that Karst last gave it
-
 
 class Pool:
     """Every method raises InUse, before it changes anything, while a chunk is being edited."""
@@ -59,11 +57,11 @@ class Pool:
         wanted = sorted((group for group in self._owed if group in members), reverse=True)
         slots = slots_for(root, look) if wanted else []
         for group in wanted:
-            obj = free.pop() if free else self.roster.take_spare(root)
+            obj = free.pop() if free else self.roster.take_spare(root, slots)
+            pooled.dress(obj, slots)
             chunks = [self.model.chunks[node] for node in sorted(members[group])]
-            checksum = write_chunks(pooled.own_mesh(obj), self.model, chunks, look)
+            checksum = write_chunks(mesh_of(obj), self.model, chunks, look)
             self.roster.assign(obj, group, f"{new_token()}:{checksum}")
-            _dress(obj, slots)
         for obj in free:
             self.roster.retire(obj)
         self.filled += len(wanted)
@@ -71,7 +69,7 @@ class Pool:
     def _adopt_material(self, root: bpy.types.Object, objects: list[bpy.types.Object]) -> None:
         """A material that the user gave to a chunk becomes the whole terrain's."""
         for obj in objects:
-            ours = mesh_of(obj).get(_DRESSED)
+            ours = mesh_of(obj).get(pooled.DRESSED)
             for slot in obj.material_slots:
                 given = slot.material
                 if given and given != ours and not is_debug_material(given):
@@ -86,16 +84,3 @@ def _reclaim(obj: bpy.types.Object) -> bool:
         pooled.rescue(obj)
         return False
     return True
-
-
-def _dress(obj: bpy.types.Object, slots: list[bpy.types.Material | None]) -> None:
-    if [slot.material for slot in obj.material_slots] != slots:
-        materials = mesh_of(obj).materials
-        while len(materials) > len(slots):
-            materials.pop()
-        while len(materials) < len(slots):
-            materials.append(None)
-        for slot, material in zip(obj.material_slots, slots, strict=True):
-            slot.link, slot.material = "DATA", material
-    if mesh_of(obj).get(_DRESSED) != slots[0]:
-        mesh_of(obj)[_DRESSED] = slots[0]

@@ -95,11 +95,12 @@ class Roster:
         self._outdated = []
         return found
 
-    def take_spare(self, root: bpy.types.Object) -> bpy.types.Object:
+    def take_spare(self, root: bpy.types.Object, slots: pooled.Slots) -> bpy.types.Object:
         while True:
             if not self._spare:
                 count = max(_GROWTH, self._reserve - len(pooled.chunk_objects(root)))
-                self._spare = [obj.name for obj in reversed(pooled.new_chunk_objects(root, count))]
+                made = pooled.new_chunk_objects(root, count, slots)
+                self._spare = [obj.name for obj in reversed(made)]
             obj = _fetch(root, self._spare.pop(), None)
             if obj and not mesh_of(obj).vertices:
                 return obj

@@ -131,6 +131,6 @@ def test_200_digs_in_16_km_share_objects(blender):
 
 
 def test_the_far_ground_is_not_clipped(blender):
-    add(size=16384.0)
+    add().karst.size = 16384
     spaces = [s for screen in blender.data.screens for a in screen.areas for s in a.spaces]
     assert min(space.clip_end for space in spaces if space.type == "VIEW_3D") > 16384 * 2**0.5

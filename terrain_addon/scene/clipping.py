@@ -1,0 +1,29 @@
+"""Keeping the far ground inside the clip distance."""
+
+from typing import Any
+
+import bpy
+
+from ..core.field.field import Field
+
+_DEFAULT_CLIP_START = 0.01
+
+
+def view_spaces() -> list[Any]:
+    """The 3D views of every workspace."""
+    areas = (area for screen in bpy.data.screens for area in screen.areas)
+    return [space for area in areas for space in area.spaces if space.type == "VIEW_3D"]
+
+
+def reach_far_ground(root: bpy.types.Object, field: Field) -> None:
+    """Move the far clip of every 3D view, and of the scene's camera, beyond the terrain."""
+    lattice, (low, high) = field.lattice, field.source.height_range()
+    width = 2 * max(lattice.half_x, lattice.half_y) * lattice.voxel_size
+    reach = 4 * max(width, high - low) * max(map(abs, root.matrix_world.to_scale()[:]))
+    cameras: list[Any] = [scene.camera for scene in root.users_scene if scene.camera]
+    lenses = [obj.data for obj in cameras if obj.type == "CAMERA" and obj.data.is_editable]
+    for lens in (*view_spaces(), *lenses):
+        if lens.clip_end < reach:
+            lens.clip_end = reach
+            if lens.clip_start <= _DEFAULT_CLIP_START:
+                lens.clip_start = 0.1  # or distant ridges flicker through each other
