@@ -149,7 +149,8 @@ def draw_options(layout: Any, values: Any) -> None:
     names += ["collision"] * (values.engine != "GENERIC")
     names += ["use_region"] + ["region_min", "region_max"] * values.use_region
     for name in names:
-        layout.prop(values, name)
+        automatic = name == "error" and not values.error
+        layout.prop(values, name, text="Error (Auto)" if automatic else None)
 
 
 classes = (KarstExportSettings,)

@@ -78,15 +78,11 @@ def _write_obj(path: Path, scene: Any, settings: dict[str, Any]) -> None:
         bpy.ops.wm.obj_export(
             filepath=str(path), export_colors=True, export_materials=False, **settings
         )
-    # This exporter says nothing when the disk fills, so look for the file's last face.
-    objects = scene.collection.children[0].objects
-    with path.open("rb+") as file:
-        faces, last = 0, b""
-        while block := file.read(1 << 20):
-            faces += (last[-1:] + block).count(b"\nf")
-            last = block
-        if faces != sum(len(item.data.polygons) for item in objects) or last[-1:] != b"\n":
-            raise OSError("the file was cut short, so the disk may be full")
+    # This exporter says nothing when the disk fills. A whole file has six slashes for each face.
+    faces = sum(len(item.data.polygons) for item in scene.collection.children[0].objects)
+    text = np.fromfile(path, np.uint8)
+    if np.count_nonzero(text == ord("/")) != 6 * faces or text[-1] != ord("\n"):
+        raise OSError("the file was cut short, so the disk may be full")
 
 
 def _two_bytes_each(weights: Floats) -> dict[str, Floats]:

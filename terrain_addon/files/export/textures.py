@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.errors import KarstError
 
 _AS_THEY_ARE = {"PNG": ".png", "JPEG": ".jpg"}
@@ -15,6 +16,11 @@ _AS_THEY_ARE = {"PNG": ".png", "JPEG": ".jpg"}
 def check_image(image: Any) -> None:
     if not image.size[0]:
         raise KarstError(f"The image {image.name!r} of one of the layers is missing or broken")
+
+
+def to_srgb(linear: Floats) -> Floats:
+    linear = linear.clip(0, 1)
+    return np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
 
 
 def image_file(image: Any, *, is_color: bool) -> tuple[str, bytes]:
@@ -27,9 +33,7 @@ def image_file(image: Any, *, is_color: bool) -> tuple[str, bytes]:
     pixels: Any = np.empty((len(image.pixels) // 4, 4), np.float32)
     image.pixels.foreach_get(pixels.ravel())
     if image.is_float and is_color:  # Blender holds these linear, and a color map is sRGB.
-        linear = pixels[:, :3].clip(0, 1)
-        curve = 1.055 * linear ** (1 / 2.4) - 0.055
-        pixels[:, :3] = np.where(linear < 0.0031308, 12.92 * linear, curve)
+        pixels[:, :3] = to_srgb(pixels[:, :3])
     copy: Any = bpy.data.images.new("Karst Export", *image.size)
     try:
         copy.pixels.foreach_set(pixels.ravel())

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from ..ground import Ground
-from ..textures import image_file
+from ..textures import image_file, to_srgb
 from .preset import Extra, template
 
 _TEXTURE_IMPORT = b'[remap]\nimporter="texture"\n[params]\nmipmaps/generate=true\n'
@@ -20,9 +22,10 @@ def material_files(ground: Ground) -> Iterator[Extra]:
     values = ['shader = ExtResource("shader")']
     for index, layer in enumerate(ground.layers):
         # As in Blender, an image takes the place of the plain value.
+        color = [1, 1, 1] if "color" in layer.images else to_srgb(np.array(layer.color)).round(4).tolist()
         bump = layer.bump * ("normal" in layer.images)
         parameters = {
-            "color": f"Vector3{(1, 1, 1) if 'color' in layer.images else layer.color}",
+            "color": f"Color{(*color, 1)}",
             "grain": float("color" not in layer.images),
             "roughness": 1.0 if "roughness" in layer.images else layer.roughness,
             "scale": layer.scale,

@@ -2,10 +2,10 @@
 // three axes. Places and directions are Blender's, with Z up, so images lie as they do there.
 shader_type spatial;
 
-// Colors are linear, and a scale is the metres that one repeat covers. A bump's Y is negative for
-// a DirectX normal map. Grain is noise for a layer that has no color map.
+// A scale is the metres that one repeat covers. A bump's Y is negative for a DirectX normal map.
+// Grain is noise for a layer that has no color map.
 #define LAYER(n) \
-	uniform vec3 color_##n = vec3(1.0); \
+	uniform vec3 color_##n : source_color = vec3(1.0); \
 	uniform float scale_##n = 4.0; \
 	uniform float roughness_##n = 1.0; \
 	uniform vec2 bump_##n = vec2(0.0); \
