@@ -10,13 +10,17 @@ from typing import Any
 
 import bpy
 
+from ..core.errors import KarstError
 from ..core.policy.lens import Lens, TooDetailed, make_shot
 from ..core.policy.plan import Plan
 from ..core.policy.settings import Shot
 from .guard import notify, reported_once
+from .look import look_of
 from .render_lens import lens_of
 from .roots import roots_among, settings_of
 from .terrain import Terrain, terrain_of
+
+_COARSER_TRIES = 20
 
 
 @dataclass
@@ -31,11 +35,11 @@ _state = _State()
 
 def keep_interface_locked(scene: bpy.types.Scene, root: bpy.types.Object) -> None:
     """By the time a render starts it is too late to ask for the lock."""
-    if not scene.render.use_lock_interface and scene.is_editable and _builds_for_camera(root):
+    if not scene.render.use_lock_interface and scene.is_editable and _changes_for_render(root):
         scene.render.use_lock_interface = True
         notify(
             "Lock Interface was turned on, to build the terrain for renders. "
-            "To do without it, set Build For to Viewport"
+            "To do without it, set Build For to Viewport and turn off the debug colors"
         )
 
 
@@ -55,6 +59,10 @@ def return_to_viewport() -> None:
 
 def _builds_for_camera(root: bpy.types.Object) -> bool:
     return bool(settings_of(root).render_plan == "CAMERA")
+
+
+def _changes_for_render(root: bpy.types.Object) -> bool:
+    return _builds_for_camera(root) or look_of(root) != look_of(root, plain=True)
 
 
 def _on_own_thread() -> bool:
@@ -87,7 +95,7 @@ def _rendered_roots(
     while scene:
         for root in roots_among(scene.objects):
             shown = root.evaluated_get(depsgraph)
-            if shown.is_evaluated and not shown.hide_render and _builds_for_camera(root):
+            if shown.is_evaluated and not shown.hide_render and _changes_for_render(root):
                 yield root
         scene = scene.background_set
 
@@ -98,28 +106,27 @@ def _build(root: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> None:
         notify(f"'{root.name}' was rendered as the viewport shows it, as Lock Interface was off")
         return
     terrain = terrain_of(root)
-    policy = terrain.policy
     if terrain.static:
-        if not policy.shot:
+        if _builds_for_camera(root) and not terrain.policy.shot:
             notify(f"'{root.name}' is linked, so it renders as saved. Bake it in its own file")
         return
     plan = _state.before.setdefault(root.session_uid, terrain.model.plan)
-    if not policy.shot:
-        shot = _finest_shot(terrain, lens_of(root, depsgraph), settings_of(root).facet_size)
-        policy = replace(policy, shot=shot)
-    terrain.model.aim(plan.eyes, policy)
+    if _builds_for_camera(root):
+        shot = terrain.policy.shot or _finest_shot(terrain, lens_of(root, depsgraph))
+        terrain.model.aim(plan.eyes, replace(terrain.policy, shot=shot))
     terrain.plain = True
     terrain.show()
 
 
-def _finest_shot(terrain: Terrain, lens: Lens, pixels: float) -> Shot:
+def _finest_shot(terrain: Terrain, lens: Lens) -> Shot:
     """A render under way cannot be refused, so one past the limit gets larger facets."""
-    while True:
+    pixels = settings_of(terrain.root).facet_size
+    for step in range(_COARSER_TRIES):
         try:
-            return make_shot(terrain.field, [lens], terrain.policy, pixels)
+            return make_shot(terrain.field, [lens], terrain.policy, pixels * 1.5**step)
         except TooDetailed as error:
-            pixels *= 1.5
             notify(f"{error}, so the render has larger ones")
+    raise KarstError("The rings alone are too many chunks for a render. Lower Ring Size")
 
 
 def _on_end(*_: Any) -> None:

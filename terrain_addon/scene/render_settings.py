@@ -11,7 +11,7 @@ class RenderSettings:
         description="Which plan a render shows",
         items=(
             ("CAMERA", "Camera", "Build each frame for the render camera. Keeps Lock Interface on"),
-            ("VIEWPORT", "Viewport", "Render the meshes as they are shown, debug colors included"),
+            ("VIEWPORT", "Viewport", "Render the plan that the viewport shows"),
         ),
         options=set(),
     )

@@ -27,7 +27,7 @@ class ViewerSettings:
         items=(
             ("VIEWPORT", "Viewport", "Every open 3D view"),
             ("CAMERA", "Camera", "The scene's camera, or the viewport if there is none"),
-            ("OBJECT", "Object", "An object, or the viewport if none is chosen"),
+            ("OBJECT", "Object", "An object, or the viewport if there is none"),
         ),
         options=set(),
     )
@@ -48,10 +48,11 @@ def sights_of(root: bpy.types.Object) -> tuple[Sight, ...]:
     """What the root follows. It is cheap, and equal for as long as nothing moves."""
     settings, manager = settings_of(root), bpy.context.window_manager
     windows = [w for w in manager.windows if _shows(w, root)] if manager else []
-    target = settings.follow_object if settings.follow == "OBJECT" else None
-    if settings.follow == "CAMERA" and windows:
-        target = windows[0].scene.camera
-    if target:
+    if not windows:
+        return ()
+    scene = windows[0].scene
+    target = {"CAMERA": scene.camera, "OBJECT": settings.follow_object}.get(settings.follow)
+    if target and target.name in scene.objects:  # the setting keeps a deleted object alive
         flat = target.type == "CAMERA" and target.data.type == "ORTHO"
         return (_along(target.matrix_world, flat),)
     return tuple(dict.fromkeys(sight for window in windows for sight in _views_in(window)))

@@ -49,10 +49,12 @@ def test_the_viewports_plan_and_colours_return(root):
     assert all(len(obj.material_slots) > 1 for obj in scenes.shown(root))
 
 
-def test_build_for_viewport_changes_nothing(root):
+def test_build_for_viewport_keeps_the_plan_but_not_the_debug_colours(root, tmp_path):
     root.karst.render_plan = "VIEWPORT"
+    clean = picture(tmp_path)
+    root.karst.debug_colors = True
     with watching(lambda: scenes.shape(root)) as seen:
-        bpy.ops.render.render()
+        assert np.abs(picture(tmp_path) - clean).max() < 0.01
     assert seen == [scenes.shape(root)]
 
 

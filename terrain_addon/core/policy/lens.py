@@ -1,6 +1,6 @@
 """The lens rule: split the ground until a render camera cannot make out its cells."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -44,20 +44,30 @@ class Relief(NamedTuple):
 
 
 def make_shot(field: Field, lenses: Sequence[Lens], settings: Settings, pixels: float) -> Shot:
-    """What keeps each cell in frame within `pixels` pixels, or else one voxel, for every lens."""
+    """What keeps each cell in frame within `pixels` pixels, or else one voxel, for every lens.
+
+    Raises TooDetailed before anything is meshed.
+    """
     eyes = tuple(dict.fromkeys((float(lens.eye[0]), float(lens.eye[1])) for lens in lenses))
-    near, _ = rules.ring_rule(field.lattice, eyes, settings, frozenset())
-    return Shot(near, lens_rule(field, lenses, settings, pixels))
+    near: set[Node] = set()
+    for start in range(0, len(eyes), _BATCH):
+        near |= rules.ring_rule(field.lattice, eyes[start : start + _BATCH], settings, set())[0]
+    framed: set[Node] = set()
+    for nodes in lens_rule(field, lenses, settings, pixels):
+        framed.update(nodes)
+        if 3 * len(near | framed) > MAX_CHUNKS:  # each split makes four chunks of one
+            raise TooDetailed(
+                f"Facets of {pixels:g} pixels need more than {MAX_CHUNKS:,} chunks for this camera"
+            )
+    return Shot(frozenset(near), frozenset(framed))
 
 
 def lens_rule(
     field: Field, lenses: Sequence[Lens], settings: Settings, pixels: float
-) -> frozenset[Node]:
-    """The nodes that some lens splits. Raises TooDetailed before any of them is meshed."""
+) -> Iterator[list[Node]]:
+    """The nodes that some lens splits, one LOD at a time from the coarsest."""
     lattice = field.lattice
-    framed: set[Node] = set()
     nodes = lattice.roots()
-    chunks = len(nodes)
     for lod in range(lattice.top_lod, 0, -1):
         nodes = [node for node in nodes if not rules.coarse_pin_rule(node, settings.pins)]
         if not nodes:
@@ -68,14 +78,8 @@ def lens_rule(
         for lens in lenses:
             coarse |= _looks_coarse(lens, relief, 1 << lod, pixels)
         splitting = [node for node, split in zip(nodes, coarse, strict=True) if split]
-        framed.update(splitting)
+        yield splitting
         nodes = [child for node in splitting for child in lattice.children(node)]
-        chunks += len(nodes) - len(splitting)
-        if chunks > MAX_CHUNKS:
-            raise TooDetailed(
-                f"Facets of {pixels:g} pixels need more than {MAX_CHUNKS:,} chunks for this camera"
-            )
-    return frozenset(framed)
 
 
 def _looks_coarse(lens: Lens, relief: Relief, cell: int, pixels: float) -> Bools:
