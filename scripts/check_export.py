@@ -23,6 +23,11 @@ VALIDATOR = "gltf-validator@2.0.0-dev.3.10"
 MOST_TRIANGLES_PER_KM2 = 3_000_000 / 2.048**2
 
 
+def install_tools() -> None:
+    if missing := [name for name in ("npm", "parallel") if not shutil.which(name)]:
+        install_system_packages(missing)
+
+
 def validate(files: list[Path]) -> None:
     prefix = ENVS / "node"
     if not (prefix / "node_modules" / "gltf-validator").is_dir():
@@ -102,9 +107,7 @@ def main() -> None:
     parser.add_argument("--size", type=float, default=256, help="of the level, in metres")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="work there, and leave it")
     arguments = parser.parse_args()
-    needed = ["npm"] + ["parallel"] * bool(arguments.blender)
-    if missing := [name for name in needed if not shutil.which(name)]:
-        install_system_packages(missing)
+    install_tools()
     enter_bpy_environment()
     with tempfile.TemporaryDirectory() as scratch:
         check(arguments, (arguments.keep or Path(scratch)).resolve())

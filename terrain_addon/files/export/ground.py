@@ -90,7 +90,7 @@ class Ground:
 
 def ground_of(root: bpy.types.Object) -> Ground:
     terrain = terrain_of(root)
-    matrix = np.array(root.matrix_world, float, order="C")
+    matrix = np.array(_world_matrix(root), float, order="C")
     if not (np.isfinite(matrix).all() and abs(np.linalg.det(matrix)) > 1e-18):
         raise KarstError("The terrain is scaled to nothing")
 
@@ -100,6 +100,15 @@ def ground_of(root: bpy.types.Object) -> Ground:
 
     layers = tuple(map(_layer_of, layers_of(root)))
     return Ground(root.name, terrain.field, matrix, rule_of(root), layers, shown)
+
+
+def _world_matrix(item: Any) -> Any:
+    """After a file is opened, Blender places only the objects that the current scene shows."""
+    if item.visible_get():
+        return item.matrix_world
+    if item.parent is None:
+        return item.matrix_basis
+    return _world_matrix(item.parent) @ item.matrix_parent_inverse @ item.matrix_basis
 
 
 def _layer_of(settings: Any) -> Layer:

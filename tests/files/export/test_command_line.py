@@ -1,5 +1,7 @@
 """`blender -c karst`, without the process. scripts/check_export.py runs the real one."""
 
+import json
+
 import pytest
 
 from exports import contents, export, small_world
@@ -27,6 +29,15 @@ def test_a_region_and_an_estimate(blend, tmp_path, capsys):
     assert "2 files" in capsys.readouterr().out and not (tmp_path / "part").exists()
     assert main(words) == 0
     assert len(list((tmp_path / "part").glob("*.glb"))) == 2
+
+
+def test_a_terrain_in_another_scene_keeps_its_place(blender, blend, tmp_path):
+    blender.data.objects["World"].location = 5, 6, 7
+    blender.context.window.scene = blender.data.scenes.new("Menu")
+    blender.ops.wm.save_mainfile()
+    assert main(["export", blend, "--lods", "1"]) == 0
+    manifest = json.loads((tmp_path / "saved" / "World.manifest.json").read_text())
+    assert manifest["tiles"][0]["location"] == [5, 6, 7]
 
 
 def test_exit_codes_tell_misuse_from_failure(blender, blend, capsys):

@@ -83,6 +83,18 @@ def test_tiles_stand_where_the_terrain_stands(blender, tmp_path, kind):
         assert np.cross(b - a, c - a)[:, 2].sum() > 0 < mesh.normals[:, 2].mean()
 
 
+def test_paint_reaches_the_tile_that_it_lies_on(blender, tmp_path):
+    blender.ops.karst.add_terrain(source="FLAT", size=64.0)
+    before = export(blender, tmp_path)["files"]
+    stroke = [{"name": "", "location": (x, 16, 0)} for x in (12, 20)]
+    blender.ops.karst.sculpt(brush="PAINT", radius=4.0, stroke=stroke)
+    after = export(blender, tmp_path)["files"]
+    assert [name for name in after if after[name] != before[name]] == ["Terrain_x01_y01.glb"]
+    mesh = read_back(blender, tmp_path / "Terrain_x01_y01.glb")["Terrain_x01_y01_LOD0"]
+    painted = mesh.positions[mesh.attributes["_WEIGHTS"][:, 0] < 0.5]
+    assert len(painted) and np.abs(painted - (16, 16, 0)).max() < 9
+
+
 def fbx_structure(path):
     """(global settings, {model: (kind, parent)}, the largest coordinate)."""
     from io_scene_fbx import parse_fbx

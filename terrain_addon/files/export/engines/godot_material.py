@@ -22,7 +22,11 @@ def material_files(ground: Ground) -> Iterator[Extra]:
     values = ['shader = ExtResource("shader")']
     for index, layer in enumerate(ground.layers):
         # As in Blender, an image takes the place of the plain value.
-        color = [1, 1, 1] if "color" in layer.images else to_srgb(np.array(layer.color)).round(4).tolist()
+        color = (
+            [1, 1, 1]
+            if "color" in layer.images
+            else to_srgb(np.array(layer.color)).round(4).tolist()
+        )
         bump = layer.bump * ("normal" in layer.images)
         parameters = {
             "color": f"Color{(*color, 1)}",
