@@ -48,8 +48,8 @@ class Pilot:
     def __init__(self, context: Any, event: bpy.types.Event) -> None:
         space = movable_space(context)
         self.view_id: int = space.region_3d.as_pointer()
-        self._lens = read_view(space)._replace(ortho=False)
-        self.flight = flight_from(self._lens)
+        self._view = read_view(space)._replace(ortho=False)
+        self.flight = flight_from(self._view)
         values = {name: getattr(space.region_3d, name) for name in _VIEW_STATE}
         self._start = {k: v.copy() if hasattr(v, "copy") else v for k, v in values.items()}
         self._north = north_of(find_root(context))
@@ -124,10 +124,11 @@ class Pilot:
 
     def _place(self, context: Any) -> None:
         eye, rotation = tuple(self.flight.position.tolist()), self.flight.rotation
-        set_view(context.space_data, self._lens._replace(eye=eye, rotation=rotation))
+        set_view(context.space_data, self._view._replace(eye=eye, rotation=rotation))
         if session_of(context).show_inspector:
             region = [r for r in context.area.regions if r.type == "WINDOW"][-1]
-            point_at(context, region, (region.width / 2, region.height / 2))
+            with context.temp_override(region=region):
+                point_at(context, region.x + region.width / 2, region.y + region.height / 2)
         context.area.tag_redraw()
 
 

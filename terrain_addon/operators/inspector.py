@@ -4,12 +4,12 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import bpy
-from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
 
 from ..core.debug.report import chunk_at
-from ..core.field.raycast import raycast
 from ..core.lattice import Node
+from ..core.sculpt.guide import pick
 from ..scene.guard import redraw, reported_once
+from ..scene.picking import Viewport
 from ..scene.roots import find_root
 from ..scene.session import session_of
 from ..scene.terrain import Terrain, loaded_terrain
@@ -24,15 +24,13 @@ def inspected_chunk(terrain: Terrain) -> Node | None:
     return chunk_at(terrain.model, *point) if point else None
 
 
-def point_at(context: bpy.types.Context, region: Any, pixel: tuple[float, float]) -> None:
-    """Inspect the ground at a pixel of a 3D view's region."""
+def point_at(context: bpy.types.Context, x: float, y: float) -> None:
+    """Inspect the ground that the context's view shows at a pixel of the window."""
     root = find_root(context)
     if not (root and (terrain := loaded_terrain(root))):
         return
-    to_local = root.matrix_world.inverted_safe()
-    origin = to_local @ region_2d_to_origin_3d(region, region.data, pixel)
-    direction = to_local.to_3x3() @ region_2d_to_vector_3d(region, region.data, pixel)
-    hit, before = raycast(terrain.field, origin[:], direction[:]), inspected_chunk(terrain)
+    hit = pick(terrain.field, Viewport(context, root).ray_at(x, y))
+    before = inspected_chunk(terrain)
     _pointed[terrain] = hit.position[:2].tolist() if hit else None
     if inspected_chunk(terrain) != before:
         redraw()
@@ -51,7 +49,7 @@ class KARST_OT_inspect(bpy.types.Operator):
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
         with reported_once():
-            point_at(context, context.region, (event.mouse_region_x, event.mouse_region_y))
+            point_at(context, event.mouse_x, event.mouse_y)
         return {"PASS_THROUGH"}
 
 

@@ -5,15 +5,15 @@ import json
 import numpy as np
 import pytest
 
+from scenes import add, sculpt
+from terrain_addon import registration
+
 
 @pytest.fixture
 def root(blender):
-    blender.ops.karst.add_terrain(source="FLAT", size=512.0)
-    return blender.context.object
-
-
-def dig(blender, location, radius=4.0):
-    blender.ops.karst.sculpt(radius=radius, stroke=[{"name": "", "location": location}])
+    root = add(size=512.0)
+    root.karst.ring_size = 1.0
+    return root
 
 
 def faces(root):
@@ -37,6 +37,7 @@ def colours_by_chunk(root):
 
 
 def test_mode_colours_match_the_plan(root):
+    sculpt((-200, 160, 0))
     root.karst.debug_colors = True
     for chunk, colours in colours_by_chunk(root):
         body = {"MC": "Karst Marching Cubes", "HM": "Karst Heightmap"}[chunk["mode"]]
@@ -49,11 +50,11 @@ def test_lod_colours_match_the_plan(root):
         assert colours == {f"Karst LOD {chunk['lod']}"}
 
 
-def test_edit_density_rises_with_digging(blender, root):
+def test_edit_density_rises_with_digging(root):
     root.karst.debug_colors, root.karst.color_by = True, "EDITS"
     seen = []
     for radius in (2.0, 6.0, 10.0, 14.0):
-        dig(blender, (16, 16, -2), radius)
+        sculpt((16, 16, -2), radius=radius)
         chunks = list(colours_by_chunk(root))
         assert all((colours == {"Karst Unedited"}) != c["edited"] for c, colours in chunks)
         seen += next(colours for c, colours in chunks if c["bounds"] == [0, 0, 32, 32])
@@ -88,3 +89,14 @@ def test_a_saved_file_has_the_aids_only_when_asked(blender, root, tmp_path, aske
     blender.ops.karst.check_seams()
     blender.ops.karst.update_view(location=(0, 0, 0))
     assert state(blender.data.objects["Terrain"]) == aided
+
+
+def test_disabling_the_add_on_leaves_plain_meshes(root):
+    plain = faces(root)
+    root.karst.debug_colors, root.karst.show_parts = True, "MAIN"
+    registration.unregister()
+    try:
+        centres, names = faces(root)
+    finally:
+        registration.register()
+    assert (len(centres), set(names)) == (len(plain[0]), set(plain[1]))

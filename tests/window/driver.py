@@ -54,6 +54,8 @@ def main():
     bpy.context.preferences.view.show_splash = False
     bpy.context.preferences.view.smooth_view = 0
     bpy.context.preferences.view.show_tooltips = False
+    # Anti-aliasing draws each picture eight times, which is slow without a GPU.
+    bpy.context.preferences.system.viewport_aa = "OFF"
     steps = all_steps(sys.argv[-1])
 
     def tick():

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 
 MOST_LABELS = 256
+_NARROWEST = 0.6  # of a label's width: a chunk that looks narrower gets none
 _GAP = 3  # pixels between labels
 
 
@@ -25,14 +26,14 @@ def place_labels(
 ) -> Placed:
     """`labels` are a `Survey`'s, and `view` takes them to the eye's space. Sizes are in pixels.
 
-    A chunk is labelled if it looks as wide as its label, and the nearer of two wins.
+    The chunks that look largest are labelled, and the nearer of two that overlap wins.
     """
     seen = labels[:, :3] @ view[:3, :3].T + view[:3, 3]
     clip = seen @ projection[:, :3].T + projection[:, 3]
     sides = labels[:, 3] * np.linalg.norm(view[:3, 0])
     w = clip[:, 3]
     in_view = np.abs(clip[:, :3]).max(axis=1) < w
-    wide = sides * (projection[0, 0] * viewport[0] / 2) >= size[0] * w
+    wide = sides * (projection[0, 0] * viewport[0] / 2) >= _NARROWEST * size[0] * w
     chosen = np.flatnonzero(in_view & wide)
     chosen = chosen[np.argsort(w[chosen] / sides[chosen], kind="stable")[:MOST_LABELS]]
     chosen = chosen[np.argsort(-seen[chosen, 2], kind="stable")]

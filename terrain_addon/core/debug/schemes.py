@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Ints
 from ..field.field import Field
-from ..lattice import CELLS, Node, square
+from ..lattice import CELLS, FACES, UNIT, Node, square
 from ..meshing.surface import TRANSITION
 from ..model import Chunk, Model
 
@@ -57,7 +57,14 @@ def edit_density(field: Field, node: Node) -> float:
 
 
 def _by_mode(model: Model, chunk: Chunk) -> Ints:
-    return np.where(chunk.surface.roles & TRANSITION, 2, int(chunk.spec.mode == "MC"))
+    spec, (points, _, triangles, roles) = chunk
+    in_transition = roles & TRANSITION != 0
+    if spec.mode == "HM":
+        # The whole row of cells, with or without a fan: a finer heightmap may need none.
+        for face, side in zip(FACES, (0, 2, 1, 3), strict=True):
+            if spec.finer >> face & 1:
+                in_transition |= (points[:, side % 2] == spec.rect[side] * UNIT)[triangles].any(1)
+    return np.where(in_transition, 2, int(spec.mode == "MC"))
 
 
 def _by_lod(model: Model, chunk: Chunk) -> Ints:

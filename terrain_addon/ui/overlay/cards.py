@@ -14,7 +14,7 @@ from ...core.policy.rules import ring_radius
 from . import ground, pens
 from .pens import gpu
 
-_BACKDROP = (0.08, 0.08, 0.08, 0.85)
+_BACKDROP = (0.08, 0.08, 0.08, 0.95)
 _LINE, _PAD, _SWATCH = 17, 8, 11  # pixels at an interface scale of 1
 _COLUMNS = 46
 

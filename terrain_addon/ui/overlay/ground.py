@@ -14,7 +14,7 @@ from ...core.debug.schemes import LOD_COLOURS
 from ...core.lattice import Node
 from ...core.model import Model
 from . import pens
-from .labels import draw_labels, label_batch
+from .labels import draw_labels, label_batches
 from .pens import gpu
 
 OUTLINE = (1.0, 1.0, 1.0, 0.7)
@@ -33,7 +33,7 @@ class Drawing:
         self._rings_of: object = None
         self._rings: list[tuple[Any, pens.Rgba]] = []
         self._labels_of: object = None
-        self._labels: Any = None
+        self._labels: tuple[Any, Any] = None, None
 
     def draw_outlines(self, model: Model, view: Any, matrix: Matrix) -> None:
         self._update(model)
@@ -58,10 +58,8 @@ class Drawing:
         width, height = gpu.state.viewport_get()[2:]
         camera = view.view_matrix @ matrix, view.window_matrix.copy(), (width, height)
         if self._labels_of != (key := (camera, model.rebuilt, pens.ui_scale())):
-            self._labels, self._labels_of = label_batch(self.survey.labels, *camera), key
-        if self._labels:
-            gpu.state.depth_test_set("LESS_EQUAL")
-            draw_labels(self._labels)
+            self._labels, self._labels_of = label_batches(self.survey.labels, *camera), key
+        draw_labels(*self._labels)
 
     def _update(self, model: Model) -> None:
         for root, ends in self.survey.update(model).items():
