@@ -12,6 +12,8 @@ import bpy
 import numpy as np
 
 from terrain_addon.core.field.landscape import Landscape
+from terrain_addon.scene.roots import active_root
+from terrain_addon.scene.terrain import terrain_of
 
 from . import harness
 
@@ -49,17 +51,16 @@ def import_heightmap(path: Path) -> None:
 
 def editing_costs() -> tuple[float, float]:
     """The median seconds of a dab with its undo step, and of undoing one."""
-    scene: Any = bpy.context.scene
-    places = [(10.0 * step, 0.0, 2000.0) for step in range(-5, 6)]
-    graph = bpy.context.evaluated_depsgraph_get()
-    points = [tuple(scene.ray_cast(graph, place, (0, 0, -1))[1]) for place in places]
+    x, y = np.arange(-100, 101, 10, dtype=np.float32), np.zeros(21, np.float32)
+    z = terrain_of(active_root(bpy.context)).field.source.heights(x, y)
+    points, count = np.column_stack([x, y, z]).tolist(), len(x)
     bpy.ops.ed.undo_push()
 
     def dab() -> None:
         harness.sculpt([points.pop()], brush="DIG", radius=4.0)
         bpy.ops.ed.undo_push()
 
-    return harness.median(dab, len(places)), harness.median(bpy.ops.ed.undo, len(places))
+    return harness.median(dab, count), harness.median(bpy.ops.ed.undo, count)
 
 
 def run() -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+import bpy
 import numpy as np
 
 from ..core.errors import KarstError
@@ -33,7 +34,12 @@ def _read_png(path: Path, options: ReadOptions) -> Raster:
 
 
 def _read_exr(path: Path, options: ReadOptions) -> Raster:
-    check_exr(path)
+    names = check_exr(path)
+    # Blender 4.5 returns whatever was in memory for channels with other names.
+    if bpy.app.version < (5, 2) and not {name.rpartition(".")[2] for name in names} & set("RGBY"):
+        raise KarstError(
+            f"this Blender cannot read its channel {', '.join(names[:3])}. Save it as grey or RGB"
+        )
     return from_channels(read_channels(path, np.dtype("f4")), options.encoding)
 
 

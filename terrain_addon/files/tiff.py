@@ -49,8 +49,8 @@ def _read_page(path: Path, page: Any, options: ReadOptions) -> Raster:
         channels = _decode_in_blender(path, page)
     else:
         channels = _decode(page, nodata)
-    if page.photometric == _PALETTE and not page.is_geotiff:
-        channels = [(table >> 8).astype(np.uint8)[channels[0]] for table in page.colormap]
+        if page.photometric == _PALETTE and not page.is_geotiff:
+            channels = [(table >> 8).astype(np.uint8)[channels[0]] for table in page.colormap]
     raster = from_channels(channels, options.encoding)
     if raster.nodata is None:
         raster = replace(raster, nodata=nodata)
@@ -77,6 +77,8 @@ def _check_layout(path: Path, page: Any) -> None:
         raise KarstError(f"its {name} compression is not supported. {_CONVERT}")
     if page.dtype is None or page.dtype.kind not in "uif" or page.bitspersample % 8:
         raise KarstError(f"its {page.bitspersample}-bit samples are not supported")
+    if page.photometric > _PALETTE:
+        raise KarstError("its colours are neither grey nor RGB. Save it as greyscale")
     if page.samplesperpixel > 4 or page.imagedepth > 1:
         raise KarstError("it has too many bands. Save the one with the heights alone")
     offsets, lengths = page.dataoffsets, page.databytecounts

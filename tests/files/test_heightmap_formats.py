@@ -54,6 +54,7 @@ PICTURES = {
     "png_named.tif": lambda path, g: write_png(path, levels(g)),
     "plain.TIFF": lambda path, g: write_tiff(path, levels(g)),
     "big_endian.tif": lambda path, g: write_tiff(path, levels(g), byteorder=">"),
+    "int32_grey.tif": lambda path, g: write_tiff(path, levels(g).astype("i4")),
     "lzw.tif": lambda path, g: write_tiff(path, levels(g), compression="lzw"),
     "rgb8.tif": lambda path, g: write_tiff(path, stacked(g, "u1"), compression="lzw"),
     "inverted.tif": lambda path, g: write_tiff(path, ~levels(g), photometric="miniswhite"),
@@ -176,6 +177,29 @@ def test_a_tile_takes_its_size_from_its_name_and_an_image_from_its_world_file(tm
     assert read(write_png(tmp_path / "site.png", levels(hills()))).pixel == (2.5, 4)
 
 
+@pytest.mark.parametrize("darkest", [0, 32768])
+def test_a_picture_that_uses_few_grey_levels_is_not_flat_by_default(tmp_path, darkest):
+    path = write_png(tmp_path / "a.png", (hills() * 700 + darkest).astype("u2"))
+    assert fit(read(path), Scale()).image.sample_heights() == pytest.approx((0, 110), abs=5)
+
+
+def test_an_exr_channel_of_another_name_is_read_or_named(tmp_path, blender):
+    path = write_exr(tmp_path / "a.exr", hills(), ["height"])
+    if blender.app.version >= (5, 2):
+        assert read(path).samples == pytest.approx(hills())
+    else:
+        with pytest.raises(KarstError, match="its channel height"):
+            read(path)
+
+
+@pytest.mark.parametrize("compression", [None, "lzw"])
+def test_a_palette_is_applied_once(tmp_path, compression):
+    grey = levels(ramp_and_l(), "u1")
+    palette = np.tile(np.arange(255, -1, -1, dtype="u2") * 257, (3, 1))
+    path = write_tiff(tmp_path / "a.tif", ~grey, colormap=palette, compression=compression)
+    assert np.array_equal(read(path).samples, grey.astype("u2") * 257)
+
+
 def test_settings_override_what_a_file_cannot_say(tmp_path):
     path = write_tiff(tmp_path / "a.tif", ramp_and_l() * 1000, (5, 5))
     image = fit(read(path, elevation_unit="FEET", flip=True), Scale()).image
@@ -218,6 +242,10 @@ def test_other_refusals_name_their_cause(tmp_path):
     zstd = relabel_tiff(write_tiff(tmp_path / "a.tif", hills()), Compression=50000)
     for path, cause in [
         (zstd, "ZSTD compression is not supported"),
+        (
+            write_tiff(tmp_path / "c.tif", stacked(hills(), "u1", True), photometric=5),
+            "grey nor RGB",
+        ),
         (tmp_path / "missing.png", "no such file"),
         (write_text(tmp_path / "page.png", "<html>Not found</html>"), "not really a PNG"),
         (write_text(tmp_path / "notes.txt", "1 2 3"), "format is not supported"),

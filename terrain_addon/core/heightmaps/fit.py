@@ -14,6 +14,7 @@ _VOXEL_SIZES = (0.1, 0.25, 0.5, *(2.0**power for power in range(10)), 1000.0)
 _FEWEST_VOXELS = 128  # across a small site
 _SMALLEST_GUESS = 1024.0  # metres: the least size guessed for a picture
 _USUAL_SLOPE = 0.3  # of rugged ground
+_DIM = 0.2  # of the grey levels: a file that uses fewer would look flat
 _USUAL_RELIEF = 0.15  # of the size
 
 
@@ -57,7 +58,9 @@ def fit(heightmap: Heightmap, given: Scale, current: Scale | None = None) -> Fit
         low, high = current.height_min, current.height_max
     else:
         low, high = 0.0, _rounded(size * min(1.0, heightmap.aspect) * _USUAL_RELIEF)
-        guessed += ["heights"] if given.height_max is None else []
+        if given.height_max is None:
+            low, high = _stretched(heightmap, high)
+            guessed.append("heights")
     if given.height_min is not None:
         low, high = given.height_min, high + given.height_min - low
     if given.height_max is not None:
@@ -83,7 +86,9 @@ def describe(heightmap: Heightmap, fitted: Fit) -> list[str]:
         f"{columns:,} × {rows:,} samples",
         f"{image.size_x:,.0f} × {image.size_y:,.0f} m",
         f"heights {low:,.1f} to {high:,.1f} m" if high > low else f"level at {low:,.1f} m",
-        f"{heightmap.voids:,} voids filled" if heightmap.voids else "no voids",
+        {0: "no voids", 1: "1 void filled"}.get(
+            heightmap.voids, f"{heightmap.voids:,} voids filled"
+        ),
         *heightmap.notes,
         *([" and ".join(fitted.guessed) + " guessed"] if fitted.guessed else []),
     ]
@@ -108,6 +113,16 @@ def _guess_size(heightmap: Heightmap) -> float:
         if rise:  # along rows, which see two thirds of the slope on average
             return _rounded(max((columns - 1) * rise * 1.5 / _USUAL_SLOPE, 16.0))
     return max(columns - 1, _SMALLEST_GUESS / max(1.0, heightmap.aspect))
+
+
+def _stretched(heightmap: Heightmap, relief: float) -> tuple[float, float]:
+    """A height range that gives `relief` even to a file that uses few of its grey levels."""
+    some = heightmap.samples[:: max(1, len(heightmap.samples) // 256)]
+    darkest, used = float(some.min()) / heightmap.white, float(np.ptp(some)) / heightmap.white
+    if used == 0 or used > _DIM:
+        return 0.0, relief
+    span = _rounded(relief / max(used, 0.005))
+    return float(-round(darkest * span)), span - round(darkest * span)
 
 
 def _rounded(value: float) -> float:

@@ -1,6 +1,7 @@
 """The dimensions of PNG and OpenEXR files, so that a bad one is refused before it is decoded."""
 
 import mmap
+import re
 import struct
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from .raster import check_dimensions
 
 _PNG_CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
 _BEST_DEFLATE = 1032  # the most that deflate can shrink anything
+_EXR_CHANNELS = b"channels\0chlist\0"
 _EXR_WINDOW = b"dataWindow\0box2i\0\x10\0\0\0"
 
 
@@ -25,7 +27,8 @@ def check_png(path: Path) -> tuple[int, bool]:
         return bits, colour == 0 and data.find(b"tRNS", 0, data.find(b"IDAT")) < 0
 
 
-def check_exr(path: Path) -> None:
+def check_exr(path: Path) -> list[str]:
+    """The names of the file's channels."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         start = data.find(_EXR_WINDOW) + len(_EXR_WINDOW)
         if start < len(_EXR_WINDOW) or len(data) < start + 16:
@@ -35,3 +38,7 @@ def check_exr(path: Path) -> None:
         check_dimensions(columns, rows)
         if len(data) < columns * rows // 20_000:  # far beyond what any of its codecs reaches
             raise KarstError("it is cut short. Download or export it again")
+        start = data.find(_EXR_CHANNELS) + len(_EXR_CHANNELS) + 4
+        entries = data[start : start + int.from_bytes(data[start - 4 : start], "little")]
+    names = re.findall(rb"([^\0]{1,255})\0.{16}", entries[:65536], re.DOTALL)
+    return [name.decode(errors="replace") for name in names]

@@ -56,7 +56,9 @@ def prepare(raster: Raster, options: ReadOptions) -> Heightmap:
         black, white = 0.0, 65535.0
         if raster.white == 255 or _is_widened(samples):
             levels = samples.astype(np.float32) / np.float32(raster.white / 255)
-            samples, notes = without_terraces(levels) * 257, (*notes, "8-bit steps smoothed")
+            smooth = without_terraces(levels)
+            notes += () if smooth is levels else ("8-bit steps smoothed",)
+            samples = smooth * 257
         if samples.dtype != np.uint16:
             samples = np.rint(samples).astype(np.uint16)
     samples = np.ascontiguousarray(samples[::-1] if options.flip else samples)

@@ -19,6 +19,9 @@ _PACKED = {  # label, metres to a step of blue, the elevation of black
 def from_numbers(samples: Array, notes: tuple[str, ...] = ()) -> Raster:
     """One channel from a file that does not say whether it holds grey levels or metres."""
     white = None
+    is_wide = samples.dtype.kind in "iu" and samples.itemsize > 2
+    if is_wide and samples.min() >= 0 and 32767 < samples.max() <= 65535:
+        samples = samples.astype(np.uint16)  # 16-bit grey, as some libraries save it
     if samples.dtype.kind == "u" and samples.itemsize <= 2:
         white = float(np.iinfo(samples.dtype).max)
     elif samples.dtype.kind == "f":

@@ -15,7 +15,10 @@ _RARE = 0.02  # an image with a smaller share of its steps on terraces is left a
 
 
 def without_terraces(levels: Floats) -> Floats:
-    """Smooth float32 ground that stays within half a level of every whole-numbered sample."""
+    """Smooth float32 ground that stays within half a level of every whole-numbered sample.
+
+    Returns `levels` itself if it has no terraces.
+    """
     above, below, steep = _contours(levels)
     if np.mean(levels == 0) > _SEA:
         steep |= ~widened(levels > 0)
