@@ -36,6 +36,9 @@ def _tool(name: str) -> type:
         _key("karst.adjust_brush", "F", {"shift": True}, setting="strength"),
         _key("karst.adjust_brush", "LEFT_BRACKET", {"repeat": True}, factor=1 / _STEP),
         _key("karst.adjust_brush", "RIGHT_BRACKET", {"repeat": True}, factor=_STEP),
+        _key("karst.section", "C", {}, kind="MOUSE"),
+        _key("karst.move_section", "PAGE_UP", {"repeat": True}, share=0.25),
+        _key("karst.move_section", "PAGE_DOWN", {"repeat": True}, share=-0.25),
     )
     members = {
         "bl_space_type": "VIEW_3D",
@@ -67,6 +70,7 @@ def _draw_hints(header: Any, context: bpy.types.Context) -> None:
         ("EVENT_CTRL", {"PAINT": "Erase", "ROUGHEN": "Invert"}.get(name, opposite)),
         ("EVENT_SHIFT", "" if name == "PAINT" else "Soften" if brush.on_heights else "Smooth"),
         ("EVENT_F", "Radius"),
+        ("EVENT_C", "Section"),
     )
     for icon, text in hints:
         if text:

@@ -73,7 +73,9 @@ def displace(dab: Dab, motion: Motion, strength: float, core: float = 0.0) -> No
     if (inside & (beside_surface(ground) if limits else pinned)).any():
         offset = layer.grid(OFFSET).read(box) + shift * (slope * UNIT)
         overdrawn = borrowed and np.abs(offset[pinned]).max() > _LOAN * UNIT
-        if overdrawn or _steepness(ground / slope + shift, inside) > _STEEPEST:
+        # A cliff is as steep as it is: only what the edits add counts.
+        natural = float((np.hypot(*np.gradient(heights * _VOXEL)) / slope).max())
+        if overdrawn or _steepness(ground / slope + shift, inside) > _STEEPEST * max(natural, 1):
             distance = signed_distance(values, reach)
             _carve_to(dab, box, distance, motion(distance, box) * weight, outward, pinned)
             return
@@ -122,7 +124,7 @@ def _steepness(distance: Floats, inside: Bools) -> float:
 def _carve_to(
     dab: Dab, box: Box, distance: Floats, shift: Floats, outward: Floats, pinned: Bools
 ) -> None:
-    """Dig and add what an offset cannot hold, as in a deep pit or on a cliff."""
+    """Dig and add what an offset cannot hold, as in a deep pit."""
     beyond = outward - np.float32(dab.tip.radius)
     edits, goal = dab.field.edits, distance + shift
     for add, shape in ((False, -goal), (True, goal)):

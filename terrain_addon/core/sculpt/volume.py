@@ -36,7 +36,7 @@ def grow(dab: Dab) -> None:
 
 def smooth(dab: Dab) -> None:
     depth = depth_of(dab)
-    width = min(max(round(dab.tip.radius / 1.5) / 2, 1.0), 6.0)
+    width = min(max(round(dab.tip.radius / 2.5) / 2, 1.0), 6.0)
 
     def motion(distance: Floats, box: Box) -> Floats:
         return np.clip(blurred(distance, width) - distance, -depth, depth)
@@ -66,7 +66,7 @@ def flatten(dab: Dab) -> None:
 
 def roughen(dab: Dab) -> None:
     size = max(dab.options.grain * dab.full_radius, 2.0)
-    height = min(depth_of(dab), 0.3 * size) * (-1 if dab.options.invert else 1)
+    height = min(0.6 * depth_of(dab), 0.2 * size) * (-1 if dab.options.invert else 1)
     displace(dab, lambda distance, box: rock_noise(box, size) * height, dab.amount, core=0.3)
 
 

@@ -46,3 +46,30 @@ def scenario_digs_without_gaps_and_adds_with_ctrl(window):
     assert scenes.sound()
     yield from window.move(window.pixel((0, -6, 0)))
     yield from window.screenshot("brush_dig")
+
+
+def scenario_a_section_opens_the_rock_to_the_brush(window):
+    yield from start(window, eye=(0, -45, 30))
+    yield from window.sidebar()
+    scenes.sculpt((-25, 10, -20), (0, 15, -20), (20, 10, -30))
+    yield from window.look((0, -45, 25), (0, 0, -20))
+    before = yield from window.screenshot("section_off")
+    with window.context():
+        bpy.ops.karst.section(kind="TOP")
+    yield from draw(window, [(-20, -8, -20), (-10, 20, -20)])
+    assert all(scenes.is_air(root(), (-20 + k, -8 + 2.8 * k, -18)) for k in range(11))
+    assert scenes.triangles(root())[..., 2].max() < 0.01
+    assert not scenes.is_air(root(), (-13, 12, -26)), "the stroke must not dip into the tunnel"
+    yield from window.move(window.pixel((10, 0, -20)))
+    after = yield from window.screenshot("section_top")
+    assert np.any(after != before, axis=2).mean() > 0.2
+
+    yield from window.key("PAGE_DOWN")
+    assert window.space.region_3d.clip_planes[0][3] == -21
+    yield from window.key("C")
+    assert not window.space.region_3d.use_clip_planes
+    yield from window.look((10, -60, 10), (0, 0, -10))
+    yield from window.move(window.pixel((0, 12, 0)))
+    yield from window.key("C")
+    assert window.space.region_3d.clip_planes[0][2] == 0
+    yield from window.screenshot("section_side")

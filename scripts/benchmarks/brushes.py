@@ -1,0 +1,59 @@
+"""Each brush through the operator, beside a dig of the same size."""
+
+import statistics
+from functools import partial
+
+import bpy
+import numpy as np
+
+from terrain_addon.core.field.raycast import raycast
+from terrain_addon.core.sculpt.brushes import BRUSHES
+from terrain_addon.scene.roots import active_root
+from terrain_addon.scene.terrain import Terrain, terrain_of
+
+from . import harness
+
+REPEATS = 5
+
+
+def new_terrain() -> Terrain:
+    harness.empty_scene()
+    harness.karst.add_terrain(source="NOISE", size=4096.0)
+    harness.karst.update_view(location=(0, 0, 0))
+    return terrain_of(active_root(bpy.context))
+
+
+def dab_seconds(brush: str, radius: float, *, in_cave: bool = False) -> float:
+    """The median over fresh ground, or over the wall of a fresh chamber."""
+    terrain, times = new_terrain(), []
+    for turn in np.linspace(0, 2 * np.pi, REPEATS, endpoint=False):
+        x, y = min(2.2 * radius + 20, 100) * np.array([np.cos(turn), np.sin(turn)])
+        hit = raycast(terrain.field, (x, y, 5000), (0, 0, -1))
+        assert hit
+        point = hit.position
+        if in_cave:
+            point = point - (0, 0, 3 * radius + 20)
+            harness.sculpt([(point + (0, 0, radius)).tolist()], radius=radius)
+        elif brush == "RESTORE":
+            harness.sculpt([point.tolist()], radius=radius)
+        harness.update_scene()
+        dab = partial(harness.sculpt, [point.tolist()], brush=brush, radius=radius)
+        times.append(harness.seconds(dab))
+    return statistics.median(times)
+
+
+def run() -> None:
+    volume = [name for name, brush in BRUSHES.items() if not brush.on_heights and name != "DIG"]
+    for in_cave, names in ((False, volume), (True, ["ERODE", "SMOOTH", "FLATTEN", "RESTORE"])):
+        for radius in (2, 8, 32):
+            dig = dab_seconds("DIG", radius, in_cave=in_cave)
+            for name in names:
+                work = f"{BRUSHES[name].label}, radius {radius}{', on a cave wall' * in_cave}"
+                harness.at_most(work, dab_seconds(name, radius, in_cave=in_cave), "Dig", dig, 3)
+    for name, brush in BRUSHES.items():
+        for radius in (2, 8, 32, 256) if brush.on_heights else ():
+            harness.figure(f"{brush.label}, radius {radius}", dab_seconds(name, radius))
+    field = new_terrain().field
+    for work, direction in (("the ground below", (0, 0, -1)), ("the horizon", (1, 1, -0.05))):
+        cast = partial(raycast, field, (-1900, -1900, field.source.height_range()[1]), direction)
+        harness.figure(f"Picking {work}", harness.median(cast, 9))

@@ -1,0 +1,47 @@
+"""A view's section: Blender's own clipping region, with one plane for all its sides.
+
+It lives in the view, so it is saved with the file, Alt+B clears it, and renders ignore it.
+"""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Floats
+
+
+def section_of(view: Any) -> Floats | None:
+    """The world-space plane. The view shows the points where `plane @ (x, y, z, 1) >= 0`."""
+    if not (view and view.use_clip_planes):
+        return None
+    first, second = (np.array(plane, float) for plane in view.clip_planes[:2])
+    return first if first[:3].any() and np.array_equal(first, second) else None
+
+
+def cut(context: Any, point: Floats, normal: Floats) -> None:
+    """Hide all that lies beyond `point` on the side of `normal`."""
+    space = context.space_data
+    if space.shading.type not in ("SOLID", "WIREFRAME"):  # the others cannot clip
+        space.shading.type = "SOLID"
+    view = space.region_3d
+    if section_of(view) is None:
+        # Blender clips only once its own operator has made the region's bounds.
+        region = next(r for r in reversed(context.area.regions) if r.type == "WINDOW")
+        with context.temp_override(region=region):
+            far = 100_000
+            bpy.ops.view3d.clip_border(xmin=-far, xmax=far, ymin=-far, ymax=far)
+        # Seen through the rock, a cave then shows its floor and far walls.
+        space.shading.show_backface_culling = True
+    move(view, np.append(-normal, normal @ point))
+
+
+def move(view: Any, plane: Floats) -> None:
+    view.clip_planes = [plane.tolist()] * len(view.clip_planes)
+
+
+def clear(context: Any) -> None:
+    space = context.space_data
+    if section_of(space.region_3d) is not None:
+        space.region_3d.use_clip_planes = False
+        space.shading.show_backface_culling = False

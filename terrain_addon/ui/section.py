@@ -1,0 +1,159 @@
+"""The section's panel, and the face that it cuts through the rock."""
+
+from functools import cache
+from typing import Any
+
+import bpy
+import gpu
+import numpy as np
+from bpy.props import FloatProperty
+from gpu_extras.batch import batch_for_shader
+
+from ..core.sculpt.section import SIDE, face_of, window_around
+from ..scene import section
+from ..scene.guard import reported_once
+from ..scene.picking import clip_planes
+from ..scene.roots import find_root
+from ..scene.terrain import loaded_terrain
+from .base import TerrainPanel, paragraph
+
+_REACH = 0.9  # of the face from the view's centre, over the view's distance
+_VERTEX = "void main() { uv = corner; gl_Position = matrix * vec4(position, 1.0); }"
+_FRAGMENT = """
+float row(ivec2 cell, float part) {
+    return mix(texelFetch(field, cell, 0).r, texelFetch(field, cell + ivec2(1, 0), 0).r, part);
+}
+void main() {
+    vec2 at = uv * vec2(textureSize(field, 0) - 1);
+    ivec2 cell = min(ivec2(at), textureSize(field, 0) - 2);
+    vec2 part = at - vec2(cell);
+    float value = mix(row(cell, part.x), row(cell + ivec2(0, 1), part.x), part.y);
+    float edge = 1.0 - smoothstep(1.0, 2.5, -value / max(fwidth(value), 1e-5));
+    if (value >= 0.0) discard;
+    vec2 inward = min(uv, 1.0 - uv);
+    colour = mix(vec4(0.035, 0.028, 0.025, 0.86), vec4(0.95, 0.55, 0.2, 1.0), edge);
+    colour.a *= smoothstep(0.0, 0.05, min(inward.x, inward.y));
+}
+"""
+
+_faces: dict[Any, tuple[Any, Any]] = {}  # the latest few, by what they show
+_handles: list[Any] = []
+
+
+@cache
+def _shader() -> Any:
+    types: Any = gpu.types
+    between = types.GPUStageInterfaceInfo("karst_section")
+    between.smooth("VEC2", "uv")
+    info = types.GPUShaderCreateInfo()
+    info.push_constant("MAT4", "matrix")
+    info.sampler(0, "FLOAT_2D", "field")
+    info.vertex_in(0, "VEC3", "position")
+    info.vertex_in(1, "VEC2", "corner")
+    info.vertex_out(between)
+    info.fragment_out(0, "VEC4", "colour")
+    info.vertex_source(_VERTEX)
+    info.fragment_source(_FRAGMENT)
+    return gpu.shader.create_from_info(info)
+
+
+def _draw() -> None:
+    context: Any = bpy.context
+    plane = section.section_of(context.region_data)
+    if plane is not None and clip_planes(context.space_data, context.region_data):
+        with reported_once():
+            if root := find_root(context):
+                _draw_face(context.region_data, root, plane)
+
+
+def _draw_face(view: Any, root: Any, plane: Any) -> None:
+    terrain = loaded_terrain(root)
+    if not (terrain and root.visible_get() and root.matrix_world.determinant()):
+        return
+    size = terrain.field.lattice.voxel_size
+    to_world = np.array(root.matrix_world) * (size, size, size, 1)
+    # Centre the face on where the line of sight meets it, unless that is far off.
+    centre, back = np.array(view.view_location), np.array(view.view_matrix)[2, :3]
+    along = -(plane[:3] @ centre + plane[3]) / (plane[:3] @ back or 1e-9)
+    along = np.clip(along, -view.view_distance, 0.8 * view.view_distance)
+    centre = np.linalg.solve(to_world, np.append(centre + along * back, 1))[:3]
+    reach = _REACH * (view.view_distance - along) / (size * root.matrix_world.median_scale)
+    plane = plane @ to_world
+    window = window_around(plane, centre, reach)
+    key = terrain.model.field, terrain.model.rebuilt, plane.tobytes(), window
+    types: Any = gpu.types
+    if key not in _faces:
+        face = face_of(terrain.field, plane, window)
+        data = types.Buffer("FLOAT", SIDE * SIDE, face.values.ravel())
+        texture = types.GPUTexture((SIDE, SIDE), format="R16F", data=data)
+        content: Any = {
+            "position": face.corners.tolist(),
+            "corner": [(0, 0), (1, 0), (1, 1), (0, 1)],
+        }
+        batch = batch_for_shader(_shader(), "TRIS", content, indices=[(0, 1, 2), (0, 2, 3)])
+        for old in list(_faces)[:-3]:
+            del _faces[old]
+        _faces[key] = texture, batch
+    texture, batch = _faces[key]
+    shader = _shader()
+    shader.uniform_float("matrix", (np.array(view.perspective_matrix) @ to_world).T.ravel())
+    shader.uniform_sampler("field", texture)
+    gpu.state.blend_set("ALPHA")
+    gpu.state.depth_test_set("LESS_EQUAL")
+    batch.draw(shader)
+    gpu.state.depth_test_set("NONE")
+    gpu.state.blend_set("NONE")
+
+
+def _view() -> Any:
+    return getattr(bpy.context.space_data, "region_3d", None)
+
+
+def _get_offset(_: Any) -> float:
+    plane = section.section_of(_view())
+    return 0.0 if plane is None else float(plane[3])
+
+
+def _set_offset(_: Any, offset: float) -> None:
+    if (plane := section.section_of(_view())) is not None:
+        section.move(_view(), np.append(plane[:3], offset))
+
+
+class KARST_PT_section(TerrainPanel):
+    bl_label = "Section"
+    needs_editable = False
+
+    def draw_for(self, context: Any, layout: Any, root: bpy.types.Object) -> None:
+        plane = section.section_of(_view())
+        current = "OFF" if plane is None else "TOP" if plane[2] else "SIDE"
+        row = layout.row(align=True)
+        for kind in ("OFF", "TOP", "SIDE"):
+            row.operator("karst.section", text=kind.title(), depress=kind == current).kind = kind
+        if plane is not None:
+            text = "Height" if current == "TOP" else "Position"
+            layout.prop(context.window_manager, "karst_section", text=text)
+            if not clip_planes(context.space_data, _view()):
+                paragraph(context, layout, "The section shows in Solid and Wireframe shading.")
+
+
+classes = (KARST_PT_section,)
+handlers = (("load_pre", lambda *_: _faces.clear()),)
+
+
+def register() -> None:
+    bpy.types.WindowManager.karst_section = FloatProperty(  # type: ignore[attr-defined,func-returns-value]
+        name="Section",
+        description="Where this view's section cuts, from the world's origin",
+        subtype="DISTANCE",
+        step=25,
+        get=_get_offset,
+        set=_set_offset,
+    )
+    _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
+
+
+def unregister() -> None:
+    bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    del bpy.types.WindowManager.karst_section  # type: ignore[attr-defined]
+    _faces.clear()
+    _shader.cache_clear()
