@@ -1,0 +1,1 @@
+"""Tunnels along curves, stamps of meshes, and questions about the rock that they leave."""

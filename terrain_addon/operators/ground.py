@@ -1,0 +1,113 @@
+"""Remove Debris, Drop to Ground and Add Surface Object."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty
+
+from ..core.shapes.debris import remove_debris
+from ..scene.attached.drop import drop_to_ground
+from ..scene.attached.settings import SIZE
+from ..scene.attached.surfaces import add_surface
+from ..scene.attached.tracking import paused
+from ..scene.create import select_only
+from ..scene.roots import active_root
+from ..scene.terrain import Terrain, terrain_of
+from .base import KarstOperator
+from .shapes import root_for_selection
+
+_LOCATION: dict[str, Any] = {
+    "name": "Location",
+    "description": "The middle of the region, in world space. If left out, the 3D cursor",
+    "subtype": "TRANSLATION",
+    "options": {"SKIP_SAVE"},
+}
+
+
+def _middle(operator: Any, context: Any, terrain: Terrain) -> list[float]:
+    if not operator.properties.is_property_set("location"):
+        operator.location = context.scene.cursor.location
+    return list(terrain.to_local([operator.location[:]])[0].tolist())
+
+
+class KARST_OT_remove_debris(KarstOperator):
+    """Remove each piece of floating rock that lies wholly within a cube around the 3D cursor"""
+
+    bl_idname = "karst.remove_debris"
+    bl_label = "Remove Debris"
+    bl_options = {"REGISTER", "UNDO"}
+
+    location: FloatVectorProperty(**_LOCATION)
+    size: FloatProperty(
+        name="Size",
+        description="The side of the cube",
+        default=128.0,
+        soft_min=1.0,
+        step=100,
+        subtype="DISTANCE",
+    )
+
+    def run(self, context: bpy.types.Context) -> None:
+        terrain = terrain_of(active_root(context))
+        with terrain.editing() as field:
+            count = remove_debris(field, _middle(self, context, terrain), self.size / 2)
+        found = f"Removed {count:,} piece{'s' * (count > 1)}" if count else "Found no piece"
+        self.report({"INFO"}, f"{found} of floating rock")
+
+
+class KARST_OT_drop_to_ground(KarstOperator):
+    """Stand the selected objects on the ground or cave floor under them. Buried ones rise"""
+
+    bl_idname = "karst.drop_to_ground"
+    bl_label = "Drop to Ground"
+    bl_options = {"REGISTER", "UNDO"}
+
+    anchor: EnumProperty(
+        name="Rest On",
+        description="What meets the ground",
+        items=(
+            ("BOTTOM", "Bottom", "The level of the object's lowest point, its children included"),
+            ("ORIGIN", "Origin", "The object's origin, as for a tree with roots"),
+        ),
+    )
+    align: FloatProperty(
+        name="Align to Slope",
+        description="How far to tilt each object toward the ground's normal. 0 keeps its rotation",
+        min=0.0,
+        max=1.0,
+        subtype="FACTOR",
+    )
+
+    def run(self, context: Any) -> None:
+        root, objects = root_for_selection(context), list(context.view_layer.objects.selected)
+        _, outside = drop_to_ground(
+            root, objects, by_origin=self.anchor == "ORIGIN", align=self.align
+        )
+        if outside:
+            self.report({"WARNING"}, f"Left {outside} where they are, outside the terrain")
+
+
+class KARST_OT_add_surface(KarstOperator):
+    """Add a welded mesh of the ground around the 3D cursor, for scatter, Shrinkwrap and physics"""
+
+    bl_idname = "karst.add_surface"
+    bl_label = "Add Surface Object"
+    bl_options = {"REGISTER", "UNDO"}
+
+    location: FloatVectorProperty(**_LOCATION)
+    size: FloatVectorProperty(**SIZE)
+
+    def run(self, context: Any) -> None:
+        root = active_root(context)
+        with paused():
+            obj = add_surface(root, _middle(self, context, terrain_of(root))[:2], self.size[:])
+        if context.mode == "OBJECT":
+            select_only(context.view_layer, obj)
+
+
+def _menu_item(menu: Any, context: bpy.types.Context) -> None:
+    menu.layout.operator(KARST_OT_drop_to_ground.bl_idname, text="Drop to Karst Ground")
+
+
+classes = (KARST_OT_remove_debris, KARST_OT_drop_to_ground, KARST_OT_add_surface)
+menus = (("VIEW3D_MT_snap", _menu_item),)

@@ -1,0 +1,170 @@
+"""Tunnel from Curve, Stamp Mesh, and applying and removing them."""
+
+import time
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
+
+from ..core.errors import KarstError
+from ..scene.attached import settings as described
+from ..scene.attached.family import is_present
+from ..scene.attached.geometry import SOLID_TYPES
+from ..scene.attached.links import apply_link, link_objects, link_to, remove_link
+from ..scene.attached.recipe import Recipe, recipe_of
+from ..scene.attached.tracking import catch_up
+from ..scene.chunk_objects import is_chunk
+from ..scene.roots import active_root, root_of
+from .base import KarstOperator
+
+_SLICE = 0.2  # seconds of work between two looks at the keyboard
+
+
+def root_for_selection(context: Any) -> bpy.types.Object:
+    """The terrain that is selected along with other objects, or else the usual one."""
+    roots = {root for obj in context.view_layer.objects.selected if (root := root_of(obj))}
+    return roots.pop() if len(roots) == 1 else active_root(context)
+
+
+class _LinkOperator(KarstOperator):
+    """From the interface, long work goes on in a modal loop that Esc ends."""
+
+    bl_options = {"REGISTER", "UNDO"}
+    kind: str
+    types: set[str]
+    needs: str
+
+    def steps(self, context: Any) -> Any:
+        root, objects = root_for_selection(context), context.view_layer.objects
+        chosen = [obj for obj in objects.selected if obj.type in self.types and not is_chunk(obj)]
+        if not chosen:
+            raise KarstError(self.needs)
+        return link_objects(root, chosen, self.recipe(chosen[0]))
+
+    def recipe(self, obj: Any) -> Recipe:
+        return recipe_of(self)
+
+    def run(self, context: bpy.types.Context) -> None:
+        for _ in self.steps(context):
+            pass
+
+    def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
+        with self.reporting():
+            catch_up()
+            self._steps = self.steps(context)
+            if not self._work(context):
+                return {"FINISHED"}
+            self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+            context.window_manager.modal_handler_add(self)
+            return {"RUNNING_MODAL"}
+        return {"CANCELLED"}
+
+    def modal(self, context: Any, event: bpy.types.Event) -> set[Any]:
+        # All input is held back, since an undo would free the objects being worked on.
+        result = {"CANCELLED"}
+        try:
+            with self.reporting():
+                if event.type != "ESC":
+                    busy = event.type != "TIMER" or self._work(context)
+                    result = {"RUNNING_MODAL" if busy else "FINISHED"}
+        finally:
+            if result != {"RUNNING_MODAL"}:
+                self.cancel(context)
+        return result
+
+    def cancel(self, context: Any) -> None:
+        context.window_manager.event_timer_remove(self._timer)
+        if context.workspace:
+            context.workspace.status_text_set(None)
+
+    def _work(self, context: Any) -> bool:
+        """True if more remains."""
+        deadline = time.monotonic() + _SLICE
+        for progress in self._steps:
+            if time.monotonic() > deadline:
+                context.workspace.status_text_set(f"{self.bl_label}: {progress:.0%}. Esc cancels")
+                return True
+        return False
+
+
+class KARST_OT_tunnel_from_curve(_LinkOperator):
+    """Carve a tunnel along each selected curve. It follows the curve until it is applied"""
+
+    bl_idname = "karst.tunnel_from_curve"
+    bl_label = "Tunnel from Curve"
+    kind, types = "TUNNEL", {"CURVE"}
+    needs = "Select a Bézier, NURBS or poly curve for the tunnel to follow"
+
+    radius: FloatProperty(**described.RADIUS)
+    profile: EnumProperty(**described.PROFILE)
+    roughness: FloatProperty(**described.ROUGHNESS)
+    grain: FloatProperty(**described.GRAIN)
+    seed: IntProperty(**described.SEED)
+    operation: EnumProperty(**described.OPERATION)
+
+    def recipe(self, obj: Any) -> Recipe:
+        if obj.data.bevel_depth and not self.properties.is_property_set("radius", ghost=False):
+            self.radius = obj.data.bevel_depth * obj.matrix_world.median_scale
+        return recipe_of(self)
+
+
+class KARST_OT_stamp_mesh(_LinkOperator):
+    """Carve or add each selected closed mesh. The terrain follows the mesh until it is applied"""
+
+    bl_idname = "karst.stamp_mesh"
+    bl_label = "Stamp Mesh"
+    kind, types = "STAMP", SOLID_TYPES
+    needs = "Select a closed mesh to stamp"
+
+    operation: EnumProperty(**described.OPERATION)
+
+
+class _ShapeOperator(KarstOperator):
+    bl_options = {"UNDO"}
+
+    def link_of(self, context: Any, name: str) -> tuple[bpy.types.Object, Any]:
+        root = active_root(context)
+        obj = bpy.data.objects.get(name) if name else context.view_layer.objects.active
+        link = link_to(root, obj)
+        if not (link and is_present(obj)):
+            raise KarstError(f"Select the curve or mesh of one of the shapes of '{root.name}'")
+        return root, link
+
+
+_OBJECT: dict[str, Any] = {
+    "name": "Object",
+    "description": "The name of the curve or mesh. If empty, the active object",
+    "options": {"SKIP_SAVE"},
+}
+
+
+class KARST_OT_apply_shape(_ShapeOperator):
+    """Make the tunnel or stamp permanent, so that it no longer follows its object"""
+
+    bl_idname = "karst.apply_shape"
+    bl_label = "Apply"
+
+    object: StringProperty(**_OBJECT)
+
+    def run(self, context: bpy.types.Context) -> None:
+        apply_link(*self.link_of(context, self.object))
+
+
+class KARST_OT_remove_shape(_ShapeOperator):
+    """Take the tunnel or stamp out of the terrain. Its object is kept"""
+
+    bl_idname = "karst.remove_shape"
+    bl_label = "Remove"
+
+    object: StringProperty(**_OBJECT)
+
+    def run(self, context: bpy.types.Context) -> None:
+        remove_link(*self.link_of(context, self.object))
+
+
+classes = (
+    KARST_OT_tunnel_from_curve,
+    KARST_OT_stamp_mesh,
+    KARST_OT_apply_shape,
+    KARST_OT_remove_shape,
+)

@@ -1,0 +1,124 @@
+"""Keeping a terrain's objects with it when it is moved or duplicated.
+
+They hang from an Empty under the root, since the root's own mesh children are its chunks.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+from mathutils import Matrix
+
+from ...core.errors import KarstError
+from ..roots import root_of, roots_among, settings_of
+
+_MARK = "karst_holder"
+
+
+def is_present(obj: bpy.types.Object | None) -> bool:
+    """A deleted object lives on, in no collection, for as long as a terrain points to it."""
+    return obj is not None and bool(obj.users_collection)
+
+
+def is_holder(obj: bpy.types.Object) -> bool:
+    return obj.get(_MARK) is not None
+
+
+def placement(obj: Any, root: bpy.types.Object) -> Matrix:
+    """From the object's space to the root's.
+
+    Local matrices are used where they tell all. So the result is right for a hidden object, and
+    keeps its bits when the root moves.
+    """
+    if obj == root:
+        return Matrix.Identity(4)
+    if _is_plainly_placed(obj):
+        return _frame(obj, root) @ obj.matrix_basis  # type: ignore[no-any-return]
+    return _from_world(root) @ obj.matrix_world  # type: ignore[no-any-return]
+
+
+def attach(obj: Any, root: bpy.types.Object, beside: bpy.types.Object | None = None) -> None:
+    """Make an object move with the root. It stays where it is, or lies as it did `beside`."""
+    frame, holder = _frame(obj, beside or root), _holder_of(root)
+    obj.parent, obj.parent_type = holder, "OBJECT"
+    obj.matrix_parent_inverse = placement(holder, root).inverted_safe() @ frame
+
+
+def detach(obj: Any) -> None:
+    if obj.parent and is_holder(obj.parent):
+        placed = obj.parent.matrix_world @ obj.matrix_parent_inverse @ obj.matrix_basis
+        obj.parent = None
+        obj.matrix_world = placed
+
+
+def place_beside(obj: bpy.types.Object, root: bpy.types.Object) -> None:
+    for collection in root.users_collection:
+        collection.objects.link(obj)
+
+
+def borrowed(root: bpy.types.Object) -> Iterator[tuple[Any, bpy.types.Object, bool]]:
+    """For each object of a duplicate that is still the original's: (entry, original, is shared)."""
+    others = [other for other in roots_among(bpy.data.objects) if other != root]
+    for other in others:
+        twins = {entry.key: entry.object for entry in entries_of(other)}
+        for entry in entries_of(root):
+            if entry.key in twins and is_present(entry.object):
+                shared, owner = twins[entry.key] == entry.object, root_of(entry.object)
+                older = shared and not owner and other.session_uid < root.session_uid
+                if owner == other or older:
+                    yield entry, other, shared
+
+
+def make_own(root: bpy.types.Object) -> None:
+    """Give a duplicated terrain objects of its own."""
+    for entry, original, shared in borrowed(root):
+        if shared:
+            copy = entry.object.copy()
+            copy.data = copy.data.copy()
+            place_beside(copy, root)
+            attach(copy, root, original)
+            entry.object = copy
+        else:
+            attach(entry.object, root)
+
+
+def entries_of(root: bpy.types.Object) -> list[Any]:
+    return [*settings_of(root).links, *settings_of(root).surfaces]
+
+
+def forget_deleted(root: bpy.types.Object) -> None:
+    """Call this in operators only: undo may not bring back what a timer has removed."""
+    settings = settings_of(root)
+    for entries in (settings.links, settings.surfaces):
+        for index in reversed(range(len(entries))):
+            if not is_present(entries[index].object):
+                entries.remove(index)
+
+
+def _is_plainly_placed(obj: Any) -> bool:
+    on_path = obj.parent and obj.parent.type == "CURVE"
+    return not (obj.constraints or obj.rigid_body or on_path or obj.parent_type != "OBJECT")
+
+
+def _frame(obj: Any, root: bpy.types.Object) -> Matrix:
+    """From the space of the object's location to the root's."""
+    if not obj.parent:
+        return _from_world(root)
+    return placement(obj.parent, root) @ obj.matrix_parent_inverse  # type: ignore[no-any-return]
+
+
+def _from_world(root: Any) -> Matrix:
+    plain = _is_plainly_placed(root) and not root.parent
+    inverse: Matrix | None = (root.matrix_basis if plain else root.matrix_world).inverted(None)
+    if inverse is None:
+        raise KarstError("The terrain is scaled to nothing")
+    return inverse
+
+
+def _holder_of(root: bpy.types.Object) -> bpy.types.Object:
+    holder = next(filter(is_present, filter(is_holder, root.children)), None)
+    if not holder:
+        holder = bpy.data.objects.new(f"{root.name} Objects", None)
+        holder[_MARK], holder.parent, holder.empty_display_size = True, root, 0.01
+        place_beside(holder, root)
+    return holder

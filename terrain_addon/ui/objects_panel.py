@@ -1,0 +1,89 @@
+"""Tunnels and stamps, and what stands on the ground."""
+
+from typing import Any
+
+import bpy
+
+from ..scene.attached.family import is_present
+from ..scene.attached.tracking import problem_of
+from ..scene.roots import settings_of
+from .base import TerrainPanel, paragraph
+
+
+class KARST_UL_shapes(bpy.types.UIList):
+    def draw_item(
+        self, context: Any, layout: Any, data: Any, link: Any, icon: Any, owner: Any, name: Any, index: Any = 0, flags: Any = 0
+    ) -> None:
+        icon = "OUTLINER_DATA_CURVE" if link.kind == "TUNNEL" else "OUTLINER_DATA_MESH"
+        row = layout.row(align=True)
+        row.active = not link.mute
+        problem = problem_of(data.id_data, link)
+        row.prop(link.object, "name", text="", emboss=False, icon="ERROR" if problem else icon)
+        icon = "CHECKBOX_DEHLT" if link.mute else "CHECKBOX_HLT"
+        row.prop(link, "mute", text="", emboss=False, icon=icon)
+
+    def filter_items(self, context: Any, data: Any, name: Any) -> Any:
+        text = self.filter_name.lower()
+        shown = [
+            is_present(link.object) and text in link.object.name.lower() for link in data.links
+        ]
+        return [self.bitflag_filter_item * flag for flag in shown], []
+
+
+class KARST_PT_shapes(TerrainPanel):
+    bl_label = "Tunnels and Stamps"
+
+    def draw_for(self, context: Any, layout: Any, root: bpy.types.Object) -> None:
+        column = layout.column(align=True)
+        column.operator("karst.tunnel_from_curve", icon="OUTLINER_DATA_CURVE")
+        row = column.row(align=True)
+        row.operator("karst.stamp_mesh", text="Carve Mesh").operation = "CARVE"
+        row.operator("karst.stamp_mesh", text="Add Mesh").operation = "ADD"
+        settings = settings_of(root)
+        if any(is_present(link.object) for link in settings.links):
+            layout.template_list(
+                "KARST_UL_shapes", "", settings, "links", settings, "active_link", rows=2
+            )
+            if 0 <= settings.active_link < len(settings.links):
+                _draw_link(context, layout, root, settings.links[settings.active_link])
+        layout.operator("karst.remove_debris", icon="BRUSH_DATA")
+
+
+def _draw_link(context: Any, layout: Any, root: bpy.types.Object, link: Any) -> None:
+    if not is_present(link.object):
+        return
+    _draw_problem(context, layout, root, link)
+    layout.prop(link, "operation")
+    if link.kind == "TUNNEL":
+        for name in ("profile", "radius", "roughness", *("grain", "seed") * (link.roughness > 0)):
+            layout.prop(link, name)
+    row = layout.row(align=True)
+    row.operator("karst.apply_shape", icon="CHECKMARK").object = link.object.name
+    row.operator("karst.remove_shape", icon="X").object = link.object.name
+
+
+class KARST_PT_ground(TerrainPanel):
+    bl_label = "On the Ground"
+    bl_options = {"DEFAULT_CLOSED"}
+    needs_editable = False
+
+    def draw_for(self, context: Any, layout: Any, root: bpy.types.Object) -> None:
+        layout.operator("karst.drop_to_ground", icon="TRIA_DOWN_BAR")
+        layout.operator("karst.add_surface", icon="MESH_GRID")
+        for surface in settings_of(root).surfaces:
+            if is_present(surface.object):
+                box = layout.box()
+                box.prop(surface.object, "name", text="", icon="MESH_GRID")
+                _draw_problem(context, box, root, surface)
+                box.prop(surface, "center")
+                box.prop(surface, "size")
+
+
+def _draw_problem(context: Any, layout: Any, root: bpy.types.Object, entry: Any) -> None:
+    if problem := problem_of(root, entry):
+        column = layout.column()
+        column.alert = True
+        paragraph(context, column, f"{problem}.")
+
+
+classes = (KARST_UL_shapes, KARST_PT_shapes, KARST_PT_ground)
