@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from ..core.errors import KarstError
+from ..scene.attached.tracking import up_to_date
 
 
 class KarstOperator(bpy.types.Operator):
@@ -16,7 +17,7 @@ class KarstOperator(bpy.types.Operator):
         raise NotImplementedError
 
     def execute(self, context: bpy.types.Context) -> set[Any]:
-        with self.reporting():
+        with self.reporting(), up_to_date():
             self.run(context)
             return {"FINISHED"}
         return {"CANCELLED"}

@@ -12,6 +12,7 @@ from ..files.export.estimate import estimate
 from ..files.export.ground import ground_of
 from ..files.export.job import Job
 from ..files.export.options import Options
+from ..scene.attached.tracking import catch_up
 from ..scene.roots import active_root
 from .base import KarstOperator
 from .export_settings import (
@@ -82,6 +83,7 @@ class KARST_OT_export(ExportProperties, KarstOperator):
     def execute(self, context: Any) -> set[Any]:
         with self.reporting():
             context.view_layer.update()
+            catch_up()
             options = options_of(self.properties, self.shard)
             self._job = Job(ground_of(active_root(context)), options, directory_of(self))
             self._steps = self._job.steps()

@@ -3,6 +3,7 @@
 import bpy
 from bpy.props import PointerProperty, StringProperty
 
+from .attached.settings import AttachedSettings, KarstLink, KarstSurface
 from .debug_colours import DebugSettings
 from .materials import LAYER_CLASSES, MaterialSettings
 from .pins import KarstPin
@@ -16,6 +17,7 @@ from .viewer import ViewerSettings
 class KarstSettings(
     SourceSettings,
     PolicySettings,
+    AttachedSettings,
     MaterialSettings,
     DebugSettings,
     ViewerSettings,
@@ -41,6 +43,8 @@ class KarstSettings(
 
 
 classes = (
+    KarstLink,
+    KarstSurface,
     *LAYER_CLASSES,
     KarstPin,
     KarstSettings,

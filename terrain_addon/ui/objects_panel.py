@@ -12,7 +12,16 @@ from .base import TerrainPanel, paragraph
 
 class KARST_UL_shapes(bpy.types.UIList):
     def draw_item(
-        self, context: Any, layout: Any, data: Any, link: Any, icon: Any, owner: Any, name: Any, index: Any = 0, flags: Any = 0
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        link: Any,
+        icon: Any,
+        owner: Any,
+        name: Any,
+        index: Any = 0,
+        flags: Any = 0,
     ) -> None:
         icon = "OUTLINER_DATA_CURVE" if link.kind == "TUNNEL" else "OUTLINER_DATA_MESH"
         row = layout.row(align=True)
