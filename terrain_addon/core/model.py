@@ -38,7 +38,7 @@ class Model:
         self.layout = Layout(field.lattice)
         self.chunks: dict[Node, Chunk] = {}
         self.rebuilt = 0  # chunks meshed so far
-        self.log: deque[tuple[Step, Plan]] = deque(maxlen=16)  # the latest steps
+        self.log: deque[tuple[Step, Plan]] = deque(maxlen=16)  # the latest changes of LOD or mode
         self._suspect = set(self.layout.styles)  # may have come, gone or got another spec
         self._stale: dict[Node, tuple[int, int]] = {}  # and between which z their field changed
         self._ready: dict[ChunkSpec, Surface] = {}  # meshed, and not yet in `chunks`
@@ -119,7 +119,9 @@ class Model:
 
     def _take_step(self) -> None:
         step, affected = self.layout.step()
-        self.log.append((step, self.plan))
+        old, new = self.chunks.get(step.node), self.layout.styles.get(step.node)
+        if step.action != "restyle" or (old and new and old.spec.mode != new.mode):
+            self.log.append((step, self.plan))
         self._suspect |= affected
 
     def _needed(self, nodes: set[Node]) -> tuple[list[ChunkSpec], dict[Node, Earlier]]:

@@ -33,7 +33,7 @@ def switch(plan: Plan, step: Step) -> str:
     ring = _ring(plan, node).clause
     if action == "merge":
         return f"LOD {lod - 1} to {lod}: merged, as {ring} and nothing holds it at {lod - 1}."
-    return f"Still LOD {lod}, in a new style: {ring}; {_mode(plan, node).clause}."
+    return f"LOD {lod}, now {plan.style(node).mode}: {ring}; {_mode(plan, node).clause}."
 
 
 def _ring(plan: Plan, node: Node) -> Reason:

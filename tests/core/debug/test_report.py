@@ -9,7 +9,7 @@ from terrain_addon.core.policy.layout import Layout, Step
 from terrain_addon.core.policy.plan import make_plan
 from terrain_addon.core.policy.reasons import switch
 from terrain_addon.core.policy.settings import Pin, Settings
-from worlds import make_model, overwrite
+from worlds import look, make_model, overwrite
 
 LATTICE = Lattice(1.0, 2048, 2048)
 
@@ -46,6 +46,20 @@ def test_every_chunk_can_be_inspected_between_two_plans():
         model.step()
         waiting.append(sum("about to switch" in describe(model, n)[-1] for n in model.chunks))
     assert waiting[0] > 0 and waiting[-1] == 0
+
+
+def test_the_log_keeps_changes_of_lod_and_mode_only():
+    model = make_model(2048)
+    look(model, (0, 30))
+    assert {step.action for step, _ in model.log} == {"split"}
+    box = Box(16, 350, -2, 20, 354, 2)
+    model.aim(model.plan.eyes, Settings(edit_lod=3))
+    overwrite(model.field, box, np.full(box.shape, 100, np.float32))
+    model.settle()
+    step, plan = model.log[-1]
+    assert switch(plan, step) == (
+        "LOD 2, now MC: ring 2 gives LOD 2; marching cubes, as it holds an edit."
+    )
 
 
 def test_a_switch_names_its_cause():

@@ -9,6 +9,7 @@ from terrain_addon.core.debug.schemes import LOD_COLOURS
 from terrain_addon.operators.inspector import inspected_chunk
 from terrain_addon.scene import guard
 from terrain_addon.scene.terrain import terrain_of
+from terrain_addon.ui import inspect_panel, policy_panel
 from terrain_addon.ui.overlay import cards
 from terrain_addon.ui.overlay.pens import on_screen
 
@@ -100,6 +101,25 @@ def scenario_the_inspector_follows_the_mouse(window):
     assert colour_at(window, picture, (-224, 128, 0)).round().tolist() == [1, 1, 0]
     yield from window.move(window.pixel((0, 420, 0)))
     assert inspected_chunk(terrain) is None
+
+
+def scenario_the_panels_draw_and_the_figures_are_live(window):
+    for panel in (*policy_panel.classes, *inspect_panel.classes):
+        if "DEFAULT_CLOSED" in getattr(panel, "bl_options", ()):
+            bpy.utils.unregister_class(panel)
+            panel.bl_options = set()
+            bpy.utils.register_class(panel)
+    with window.context():
+        terrain = terrain_of(add(size=256.0))
+    bpy.ops.karst.add_pin(location=(-100, -100, 0), size=8.0)
+    yield from window.sidebar()
+    census, drawn = inspect_panel.census, []
+    inspect_panel.census = lambda model: drawn.append(model.rebuilt) or census(model)
+    before = terrain.model.rebuilt
+    window.space.region_3d.view_location = (100, 100, 0)
+    yield from window.until(lambda: terrain.at_rest and terrain.model.rebuilt > before)
+    yield from window.until(lambda: drawn[-1:] == [terrain.model.rebuilt], seconds=20)
+    inspect_panel.census = census
 
 
 def scenario_check_seams_shows_the_fault(window):
