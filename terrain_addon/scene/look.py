@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import bpy
 import numpy as np
@@ -21,6 +22,8 @@ from .shading.ground import WEIGHTS
 
 COLOUR = "karst_color"
 """The active colour attribute, which Solid mode shows."""
+
+_GAIN = 4
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,14 @@ def write_chunks(mesh: bpy.types.Mesh, model: Model, chunks: Sequence[Chunk], lo
 
 def write_weights(mesh: bpy.types.Mesh, weights: Floats, look: Look) -> None:
     """Give a mesh's vertices what the natural material and Solid mode need."""
-    _set_colours(mesh, "POINT", weights @ _opaque(look.palette), weights)
+    _set_colours(mesh, "POINT", weights @ _lightened(look.palette), weights)
+
+
+@lru_cache(maxsize=8)
+def _lightened(palette: tuple[Colour, ...]) -> Floats:
+    """Solid mode's light is made for pale grey, and real ground is too dark to read under it."""
+    colours = _opaque(palette)
+    return colours * _GAIN / (1 + colours * (_GAIN - 1))
 
 
 def _set_colours(mesh: bpy.types.Mesh, domain: str, colours: Floats, weights: Floats) -> None:
