@@ -1,0 +1,99 @@
+"""One dab of radius 4 through the operator, up to the updated scene."""
+
+import statistics
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from terrain_addon.core.sculpt.stroke import sweep
+from terrain_addon.scene.chunk_objects import STAMP, chunk_objects, mesh_of
+from terrain_addon.scene.mesh_data import (
+    fill_mesh,
+    read_normals,
+    read_positions,
+    read_triangles,
+    set_attribute,
+)
+from terrain_addon.scene.terrain import Terrain
+
+from . import peers
+from .harness import at_most, empty_scene, faster, sculpt, seconds
+from .worlds import SEEDS, dig_network, landscapes, noise, on_ground
+
+
+def places(terrain: Terrain, depth: float = 0) -> list[list[float]]:
+    """Spots near the view. About two in three dabs touch more than one chunk."""
+    plan = np.random.default_rng(5).uniform(-60, 60, (60, 2))
+    return on_ground(terrain.field, plan, depth).tolist()  # type: ignore[no-any-return]
+
+
+def contents(mesh: Any) -> tuple[Any, ...]:
+    colours = {
+        layer.name: np.empty((len(layer.data), 4), np.float32) for layer in mesh.color_attributes
+    }
+    for name, values in colours.items():
+        mesh.attributes[name].data.foreach_get("color", values.reshape(-1))
+    return mesh, read_positions(mesh), read_normals(mesh), read_triangles(mesh), colours
+
+
+def refill(meshes: list[tuple[Any, ...]]) -> None:
+    """Blender's own share of a change: taking finished arrays by the fastest route."""
+    for mesh, positions, normals, triangles, colours in meshes:
+        fill_mesh(mesh, positions, normals, triangles)
+        for name, values in colours.items():
+            set_attribute(mesh, name, "FLOAT_COLOR", "POINT", values)
+
+
+def dabs(terrain: Terrain, depth: float = 0) -> Iterator[tuple[float, float]]:
+    """Each dab's time, and then Blender's to take the same meshes again and update the scene."""
+    for point in places(terrain, depth):
+        stamps = {mesh_of(obj).get(STAMP) for obj in chunk_objects(terrain.root)}
+        ours = seconds(partial(sculpt, [point], brush="DIG", radius=4))
+        meshes = map(mesh_of, chunk_objects(terrain.root))
+        changed = [contents(mesh) for mesh in meshes if mesh.get(STAMP) not in stamps]
+        assert changed
+        yield ours, seconds(partial(refill, changed))
+
+
+def ten_levels(terrain: Terrain) -> None:
+    """A winding tunnel through every chunk near the view, on each of ten levels."""
+    with terrain.editing() as field:
+        for level in range(1, 11):
+            along = np.arange(-70, 71, 7)
+            for lane in range(-48, 49, 32):
+                path = np.column_stack((along, lane + 5 * np.sin(along / 9 + level)))
+                turned = path[:, :: 1 if level % 2 else -1]
+                sweep(field, on_ground(field, turned, 16 * level).tolist(), 3)
+
+
+def typical(terrain: Terrain, depth: float = 0) -> float:
+    return statistics.median(ours for ours, _ in dabs(terrain, depth))
+
+
+def run() -> None:
+    times: list[tuple[float, float]] = []
+    holes = []
+    for terrain in landscapes(256):
+        field, points = terrain.field, places(terrain)[:3]
+        times += dabs(terrain)
+        field.edits.arrange(())
+        empty_scene()
+        peers.boolean_ground(field)
+        for point in points:
+            holes.append(seconds(partial(peers.move_hole, point)))
+            assert peers.vertices_on_hole() > 20
+    small, blender = np.median(times, axis=0)
+    work = "A dab in 256 m"
+    faster(work, small, "Boolean modifier (Manifold)", statistics.median(holes), 150)
+    at_most(work, small, "Blender taking those meshes", blender, 3)
+
+    small = typical(noise(256, SEEDS[1]))
+    terrain = noise(16384, SEEDS[1])
+    dig_network(terrain, 2000, 2)
+    at_most("A dab in 16 km with 2,000 edited chunks", typical(terrain), work, small, 3)
+
+    terrain = noise(256, SEEDS[1])
+    ten_levels(terrain)
+    at_most("A dab among ten levels of caves", typical(terrain, 80), work, small, 3)

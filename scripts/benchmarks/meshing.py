@@ -1,0 +1,101 @@
+"""The marching-cubes mesher beside VTK's Flying Edges and scikit-image, on the same samples."""
+
+import importlib
+from typing import Any
+
+import numpy as np
+
+from terrain_addon.core.arrays import Floats
+from terrain_addon.core.field.box import Box
+from terrain_addon.core.field.field import Field
+from terrain_addon.core.lattice import UNIT
+from terrain_addon.core.meshing.marching import EVERYWHERE, march
+from terrain_addon.core.meshing.regular import regular_cells
+from terrain_addon.core.meshing.spec import ChunkSpec
+from terrain_addon.core.meshing.volume import volumes
+from terrain_addon.core.sculpt.stroke import sweep
+
+from .harness import faster, median
+from .worlds import landscapes, on_ground
+
+LEVEL = -0.5  # samples are whole numbers and zero is air, so peers cross the same edges here
+
+
+class FlyingEdges:
+    """One pipeline for all chunks, reading NumPy's memory in place, with normals."""
+
+    def __init__(self) -> None:
+        module = importlib.import_module
+        self._wrap = module("vtkmodules.util.numpy_support").numpy_to_vtk
+        self._image = module("vtkmodules.vtkCommonDataModel").vtkImageData()
+        self._filter = module("vtkmodules.vtkFiltersCore").vtkFlyingEdges3D()
+        self._filter.SetInputData(self._image)
+        self._filter.SetValue(0, LEVEL)
+        self._filter.ComputeNormalsOn()
+        self._filter.ComputeScalarsOff()
+
+    def vertices(self, samples: Floats) -> int:
+        self._image.SetDimensions(*samples.shape[::-1])
+        self._image.GetPointData().SetScalars(self._wrap(samples.reshape(-1)))
+        self._filter.Update()
+        return int(self._filter.GetOutput().GetNumberOfPoints())
+
+
+def chunks_at(x: int, y: int, side: int) -> list[ChunkSpec]:
+    corners = [(x + i, y + j) for i in range(side) for j in range(side)]
+    return [
+        ChunkSpec((0, i, j), (32 * i, 32 * j, 32 * i + 32, 32 * j + 32), "MC", 0, 0, ())
+        for i, j in corners
+    ]
+
+
+def unedited(field: Field, specs: list[ChunkSpec], vtk: FlyingEdges) -> tuple[float, float]:
+    grids = field.height_grids([spec.rect for spec in specs])
+
+    def fill_and_contour() -> int:
+        count = 0
+        for heights in grids:
+            low, high = (int(heights.min()) - 1) // UNIT, -(-int(heights.max()) // UNIT)
+            levels = np.arange(low * UNIT, (high + 1) * UNIT, UNIT, dtype=np.float32)
+            count += vtk.vertices(levels[:, None, None] - heights)
+        return count
+
+    assert sum(len(surface.points) for surface in march(field, specs)) == fill_and_contour()
+    return median(lambda: march(field, specs), 9), median(fill_and_contour, 9)
+
+
+def caves(field: Field, specs: list[ChunkSpec], vtk: FlyingEdges) -> tuple[float, float, float]:
+    rng, (x, y) = np.random.default_rng(0), specs[0].rect[:2]
+    for _ in range(24):
+        path = on_ground(field, rng.uniform(0, 256, (4, 2)) + (x, y), rng.uniform(0, 25))
+        sweep(field, path.tolist(), rng.uniform(2, 6))
+    batches = list(volumes(field, specs, [EVERYWHERE] * len(specs)))
+    runs = [run for batch in batches for run in batch.runs]
+    blocks = [field.samples(Box.over(run.spec.rect, run.z0, run.z1 + 1)) for run in runs]
+    mixed = [block for block in blocks if block.min() < LEVEL < block.max()]
+    marching_cubes: Any = importlib.import_module("skimage.measure").marching_cubes
+
+    def ours() -> int:
+        return sum(len(s.points) for batch in batches for s in regular_cells(batch, None))
+
+    def flying_edges() -> int:
+        return sum(map(vtk.vertices, mixed))
+
+    def scikit() -> int:
+        return sum(len(marching_cubes(block, LEVEL, method="lorensen")[0]) for block in mixed)
+
+    assert ours() == flying_edges() == scikit()
+    return median(ours, 9), median(flying_edges, 9), median(scikit, 3)
+
+
+def run() -> None:
+    vtk, specs = FlyingEdges(), chunks_at(5, -17, 8)
+    plain, dug = [], []
+    for terrain in landscapes(2048):
+        plain.append(unedited(terrain.field, specs, vtk))
+        dug.append(caves(terrain.field, specs, vtk))
+    ours, theirs = np.mean(plain, axis=0) / len(specs)
+    faster("An unedited MC chunk, from heights", ours, "Fill and Flying Edges", theirs, 2)
+    ours, theirs, scikit = np.mean(dug, axis=0) / len(specs)
+    faster("A cave chunk, from samples", ours, "Flying Edges", theirs, 1)
+    faster("A cave chunk, from samples", ours, "scikit-image", scikit, 5)

@@ -1,0 +1,59 @@
+"""The largest world with 20,000 edited base chunks, and ten minutes of flying and sculpting."""
+
+import resource
+from functools import partial
+
+import numpy as np
+
+from .dab import typical
+from .flight import RATE, position, tick
+from .harness import (
+    at_most,
+    figure,
+    karst,
+    megabytes,
+    resident_bytes,
+    sculpt,
+    seconds,
+    update_scene,
+)
+from .worlds import dig_network, noise, on_ground
+
+
+def soak() -> None:
+    """Ten minutes of ticks, without the pauses between them, and a stroke every two seconds."""
+    terrain, sizes = noise(16384), []
+    for frame in range(600 * RATE):
+        tick(terrain, frame / RATE, 0.008)
+        if frame % (2 * RATE) == 0:
+            # Ever the same stretch of ground, so that the edits themselves do not grow for ever.
+            ahead = np.array(position(frame / RATE % 150)[:2])
+            points = on_ground(terrain.field, np.stack((ahead, ahead + 12))).tolist()
+            sculpt(points, brush="DIG" if frame // (150 * RATE) % 2 else "ADD")
+        update_scene()
+        if (frame + 1) % (120 * RATE) == 0:
+            sizes.append(resident_bytes())
+    figure("Memory after 2 minutes of flying and sculpting", sizes[0], megabytes)
+    at_most("After 10 minutes", sizes[-1], "After 6 minutes", sizes[2], 1.05, megabytes)
+
+
+def largest(chunks: int) -> list[float]:
+    terrain = noise(65536)
+    before = resident_bytes()
+    digging = seconds(partial(dig_network, terrain, chunks, 5))
+    memory = resident_bytes() - before
+    moves = [seconds(partial(karst.update_view, location=(x, 0, 0))) for x in range(40, 400, 40)]
+    karst.update_view(location=(0, 0, 0))
+    return [digging, memory, float(np.median(moves)), typical(terrain)]
+
+
+def run() -> None:
+    soak()
+    few, many = largest(2000), largest(20_000)
+    peer = "With 2,000"
+    at_most("Digging 20,000 base chunks in 65 km", many[0], peer, few[0], 10)
+    at_most("Their memory", many[1], peer, few[1], 10, megabytes)
+    at_most("Update View after 40 m, which reads every mesh", many[2], peer, few[2], 10)
+    at_most("A dab there", many[3], peer, few[3], 3)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    figure("Peak memory of the whole process", peak, megabytes)
