@@ -24,7 +24,7 @@ def parse_arguments() -> argparse.Namespace:
         parser.add_argument(f"--{name.replace('_', '-')}", type=float, metavar="M", help=meaning)
     parser.add_argument("--out", type=Path, default=ROOT / "out", help="the folder to write to")
     parser.add_argument("--width", type=int, default=1280, help="of the picture, in pixels")
-    parser.add_argument("--samples", type=int, default=16, help="for each pixel")
+    parser.add_argument("--samples", type=int, default=8, help="for each pixel")
     parser.add_argument("--bpy", choices=sorted(RELEASES), help="the wheel to use")
     arguments = parser.parse_args()
     if arguments.heightmap and not arguments.heightmap.is_file():
