@@ -24,6 +24,7 @@ class Brush:
     radii: tuple[float, float] = (1.5, 128)  # voxels
     opposite: str = ""
     on_heights: bool = False
+    stride: float = 0.5  # radii of travel that do as much as a lone dab
 
 
 _HARD = 0.9, 128  # below half a cell's diagonal, a sphere can miss every sample
@@ -45,7 +46,9 @@ BRUSHES = {
     "ERODE": Brush("Erode", "Wear the surface away gently", volume.erode, opposite="GROW"),
     "SMOOTH": Brush("Smooth", "Round off edges and bumps", volume.smooth),
     "FLATTEN": Brush("Flatten", "Cut and fill to a plane through the first point", volume.flatten),
-    "ROUGHEN": Brush("Roughen", "Break the surface up like natural rock", volume.roughen),
+    "ROUGHEN": Brush(
+        "Roughen", "Break the surface up like natural rock", volume.roughen, stride=1.3
+    ),
     "RESTORE": Brush("Restore", "Return to the unsculpted ground", restore, "LINKS", (0.9, 2048)),
     "PAINT": Brush("Paint", "Paint a material on ground and walls", height.paint, radii=_WIDE),
     "RAISE": _wide("Raise", "Lift the landscape", height.raise_ground, "LOWER"),

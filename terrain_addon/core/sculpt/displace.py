@@ -25,7 +25,7 @@ Motion = Callable[[Floats, Box], Floats]
 
 _BAND = BAND / UNIT
 _HALO = 2.5  # voxels beyond the rim in which a wall's band is renewed
-_STEEPEST = 4.0  # change of a distance along an edge, past which the surface shows the lattice
+_STEEPEST = 4.0  # change of a distance along an edge, past which the lattice begins to show
 _LOAN = 1.5  # voxels by which an offset can move the wall of another layer, within its band
 _VOXEL = np.float32(1 / UNIT)
 
@@ -72,10 +72,11 @@ def displace(dab: Dab, motion: Motion, strength: float, core: float = 0.0) -> No
 
     if (inside & (beside_surface(ground) if limits else pinned)).any():
         offset = layer.grid(OFFSET).read(box) + shift * (slope * UNIT)
-        overdrawn = borrowed and np.abs(offset[pinned]).max() > _LOAN * UNIT
+        moved_by = np.abs(offset / slope)[pinned].max() / UNIT
         # A cliff is as steep as it is: only what the edits add counts.
         natural = float((np.hypot(*np.gradient(heights * _VOXEL)) / slope).max())
-        if overdrawn or _steepness(ground / slope + shift, inside) > _STEEPEST * max(natural, 1):
+        allowed = _STEEPEST * max(natural, 1) * (1 if borrowed or moved_by > dab.tip.radius else 2)
+        if (borrowed and moved_by > _LOAN) or _steepness(ground / slope + shift, inside) > allowed:
             distance = signed_distance(values, reach)
             _carve_to(dab, box, distance, motion(distance, box) * weight, outward, pinned)
             return

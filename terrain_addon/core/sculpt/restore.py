@@ -14,13 +14,13 @@ from ..field.grid import Grid
 from ..field.layer import Layer
 from ..lattice import UNIT
 from .dab import Dab
-from .filters import beside_surface, dilated
+from .filters import crossings, dilated
 from .tip import FALLOFFS
 from .views import unedited, without
 
 _SLACK = 0.25  # voxels, so that a restore as large as a dig leaves no skin of it
 _FEATHER = 0.3  # of the radius, over which a partly restored offset or height fades
-_UNSEEN = UNIT / 32
+_UNSEEN = 1 / 16  # voxels that a vertex may move unnoticed
 _PAD = BAND // UNIT
 
 
@@ -116,14 +116,23 @@ def _drop_if_unseen(field: Field, layer: Layer, grid: Grid, boxes: list[Box]) ->
             [at * layer.scale - 1 for at in box[:3]], [at * layer.scale for at in box[3:]]
         )
         (heights,) = field.height_grids([shown.rect])
-        ours, theirs = field.samples(shown, heights), bare.samples(shown, heights)
-        if (np.abs(ours - theirs)[beside_surface(ours) | beside_surface(theirs)] > _UNSEEN).any():
+        if _look_different(field.samples(shown, heights), bare.samples(shown, heights)):
             return
         touching = {near for near in grid.bricks_over(box.rect) if near.box.overlap(box)}
         waiting += touching - remains
         remains |= touching
     for brick in remains:
         field.edits.put((layer.info.id, grid.channel, key_of(grid.channel, brick.box)), None)
+
+
+def _look_different(ours: Floats, theirs: Floats) -> bool:
+    if ((ours < 0) != (theirs < 0)).any():
+        return True
+    both = np.stack([ours.ravel(), theirs.ravel()])
+    return any(
+        (np.ptp(both[:, a] / (both[:, a] - both[:, b]), axis=0) > _UNSEEN).any()
+        for _, a, b in crossings(ours)
+    )
 
 
 def _current(layer: Layer, channel: Channel, box: Box) -> Brick | None:

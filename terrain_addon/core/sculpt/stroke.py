@@ -18,7 +18,6 @@ from .tip import STILL, Tip, Vector
 
 _FARTHEST = 1e7  # voxels from the root
 _TAPER = 0.2  # voxels by which a swept radius may change at once
-_FULL_SHARE = 0.5  # the spacing, over the radius, at which each dab counts as a lone one
 
 
 class Point(NamedTuple):
@@ -156,7 +155,7 @@ class Stroke:
             self._path.append(centre)
         elif strength > 0:
             if share is None:
-                share = part * min(1.0, self._spacing / self.tip.radius / _FULL_SHARE)
+                share = part * min(1.0, self._spacing / self.tip.radius / self.brush.stride)
                 if self.brush.spread == "LINKS" and math.dist(centre, before) < 2 * self._spacing:
                     move = _between(centre, before)
             tip = self.tip.sized(max(self.tip.radius * stop.size, self.brush.radii[0]))

@@ -66,7 +66,7 @@ def flatten(dab: Dab) -> None:
 
 def roughen(dab: Dab) -> None:
     size = max(dab.options.grain * dab.full_radius, 2.0)
-    height = min(0.6 * depth_of(dab), 0.2 * size) * (-1 if dab.options.invert else 1)
+    height = min(0.6 * depth_of(dab), 0.17 * size) * (-1 if dab.options.invert else 1)
     displace(dab, lambda distance, box: rock_noise(box, size) * height, dab.amount, core=0.3)
 
 

@@ -1,9 +1,16 @@
 """The toolbar's brushes, driven with the mouse and the keyboard."""
 
+import tempfile
+import time
+
+import addon_utils
 import bpy
 import numpy as np
 
+import extension
 import scenes
+from terrain_addon.scene import live_stroke
+from terrain_addon.scene.terrain import terrain_of
 
 
 def start(window, brush="DIG", eye=(0, -40, 30), **terrain):
@@ -32,6 +39,22 @@ def is_idle(window):
 def draw(window, points, **held):
     yield from window.drag([window.pixel(point) for point in points], **held)
     yield from window.until(lambda: is_idle(window))
+
+
+def state():
+    return scenes.field_digest(root()), scenes.shape(root())
+
+
+def begin_stroke(window):
+    before = state()
+    yield from window.move(window.pixel((-10, -10, 0)))
+    yield from window.press("LEFTMOUSE")
+    yield from window.move(window.pixel((10, -10, 0)))
+    assert state() != before and not is_idle(window)
+
+
+def settings():
+    return bpy.context.window_manager.karst_brushes.hard
 
 
 def scenario_digs_without_gaps_and_adds_with_ctrl(window):
@@ -73,3 +96,185 @@ def scenario_a_section_opens_the_rock_to_the_brush(window):
     yield from window.key("C")
     assert window.space.region_3d.clip_planes[0][2] == 0
     yield from window.screenshot("section_side")
+
+
+def scenario_one_stroke_is_one_undo_step_and_a_cancelled_one_is_none(window):
+    yield from start(window)
+    states = [state()]
+    for y, held in ((0, {}), (5, {"ctrl": True}), (3, {"shift": True})):
+        yield from draw(window, [(-15, y, 0), (0, y + 3, 0), (10, y, 0)], **held)
+        states.append(state())
+    assert len(set(states)) == 4
+    for key, held in (("ESC", {}), ("RIGHTMOUSE", {}), ("Z", {"ctrl": True})):
+        yield from begin_stroke(window)
+        yield from window.key(key, **held)
+        yield from window.release("LEFTMOUSE")
+        assert state() == states[-1] and is_idle(window)
+    for expected in states[-2::-1]:
+        yield from window.key("Z", ctrl=True)
+        assert state() == expected
+    for expected in states[1:]:
+        yield from window.key("Z", ctrl=True, shift=True)
+        assert state() == expected
+    assert scenes.sound()
+
+
+def scenario_adjust_last_operation_gives_exactly_the_right_field(window):
+    yield from start(window, source="NOISE")
+    for brush in ("DIG", "ERODE", "RAMP"):
+        yield from choose(window, brush)
+        yield from draw(window, [(-15, 0, 0), (0, 6, 0), (10, 0, 0)])
+        drawn, last = state(), bpy.context.window_manager.operators[-1]
+        radius, path = last.radius, [tuple(point.location) for point in last.stroke]
+        states = []
+        for value in (6.5, radius):
+            bpy.context.window_manager.operators[-1].radius = value
+            with window.context():
+                bpy.ops.ed.undo_redo()
+            yield from window.redraw()
+            states.append(state())
+        assert states[1] == drawn != states[0]
+        yield from window.key("Z", ctrl=True)
+        with window.context():
+            stroke = [{"name": "", "location": point} for point in path]
+            bpy.ops.karst.sculpt("EXEC_DEFAULT", True, brush=brush, radius=6.5, stroke=stroke)
+        assert state()[0] == states[0][0] and scenes.sound()
+
+
+def scenario_undo_and_opening_a_file_in_mid_stroke_do_no_harm(window):
+    yield from start(window)
+    empty = state()
+    yield from draw(window, [(0, 0, 0)])
+    dug = state()
+    with tempfile.TemporaryDirectory() as folder:
+        bpy.ops.wm.save_as_mainfile(filepath=f"{folder}/dug.blend")
+        yield from begin_stroke(window)
+        with window.context():
+            bpy.ops.ed.undo()
+        yield from window.move(window.centre)
+        yield from window.release("LEFTMOUSE")
+        assert state() == empty and is_idle(window)
+
+        yield from begin_stroke(window)
+        bpy.ops.wm.open_mainfile(filepath=f"{folder}/dug.blend")
+    yield from window.redraw()
+    yield from window.move(window.centre)
+    yield from window.release("LEFTMOUSE")
+    assert state() == dug and is_idle(window) and not live_stroke.current
+    yield from draw(window, [(15, 0, 0)])
+    assert scenes.is_air(root(), (15, 0, -3)) and scenes.sound()
+
+
+def scenario_disabling_in_mid_stroke_leaves_nothing_behind(window):
+    yield from start(window)
+    before = state()
+    with window.context():
+        bpy.ops.karst.section(kind="TOP")
+    window.space.region_3d.clip_planes = [(0, 0, -1, 5)] * 6
+    yield from begin_stroke(window)
+    addon_utils.disable(extension.INSTALLED, default_set=True)
+    yield from window.move(window.centre)
+    yield from window.release("LEFTMOUSE")
+    assert scenes.shape(root()) == before[1] and is_idle(window)
+    for config in bpy.context.window_manager.keyconfigs:
+        for keymap in config.keymaps:
+            assert not [item for item in keymap.keymap_items if "karst" in item.idname.lower()]
+    window.space.region_3d.clip_planes = [(0, 0, -1, -5)] * 6
+    window.space.overlay.show_overlays = False
+    picture = yield from window.screenshot("brush_disabled")
+    x, y = window.centre
+    middle = picture[y - 200 : y + 200, x - 200 : x + 200]
+    assert np.ptp(middle, axis=2).max() < 0.1, "no cursor or cut face is drawn"
+
+    addon_utils.enable(extension.INSTALLED, default_set=True)
+    window.space.region_3d.use_clip_planes = False
+    yield from window.redraw()
+    assert state() == before
+    yield from choose(window, "DIG")
+    yield from draw(window, [(0, 0, 0)])
+    assert scenes.is_air(root(), (0, 0, -3))
+
+
+def scenario_keys_set_the_brush_and_the_view_stays_live(window):
+    yield from start(window)
+    settings().radius = 4
+    yield from window.key("RIGHT_BRACKET")
+    assert settings().radius > 4.5
+    yield from window.key("LEFT_BRACKET")
+    x, y = window.centre
+    for ending, radius in (("ESC", 4), ("LEFTMOUSE", 8)):
+        yield from window.move((x, y))
+        yield from window.key("F")
+        yield from window.move((x + 150, y))
+        yield from window.screenshot("brush_radius")
+        yield from window.key(ending)
+        assert abs(settings().radius - radius) < 1e-4
+    yield from window.key("F", shift=True)
+    yield from window.move((x - 50, y))
+    yield from window.key("RET")
+    assert settings().strength == 0.5 and np.ptp(scenes.triangles(root())[..., 2]) < 0.01
+
+    yield from draw(window, [(0, 0, 0)])
+    turned = window.space.region_3d.view_rotation.copy()
+    yield from window.drag([(x, y), (x + 40, y), (x + 80, y)], "MIDDLEMOUSE")
+    assert window.space.region_3d.view_rotation != turned
+    settings().strength = 1
+    yield from draw(window, [(20, 0, 0)])
+    depths = scenes.triangles(root()).reshape(-1, 3)
+    assert abs(depths[depths[:, 0] < 8, 2].min() + 4) < 0.2 and abs(depths[:, 2].min() + 8) < 0.2
+
+
+def scenario_5_events_and_50_dig_the_same(window):
+    yield from start(window, "ERODE")
+    ends, digests = np.array([window.pixel((-15, 0, 0))] * 2) + [(0, 0), (392, 196)], []
+    for count in (5, 50):
+        yield from window.drag(np.linspace(*ends, count).tolist())
+        yield from window.until(lambda: is_idle(window))
+        digests.append(state())
+        yield from window.key("Z", ctrl=True)
+    assert digests[0] == digests[1] != state()
+
+
+def scenario_holding_the_button_bores_at_a_steady_rate(window):
+    yield from start(window, eye=(0, -30, 40))
+    settings().bore_speed = 8
+    yield from window.move(window.pixel((0, 0, 0)))
+    yield from window.press("LEFTMOUSE")
+    began = time.monotonic()
+    yield from window.until(lambda: scenes.is_air(root(), (0, 12, -16)))
+    yield from window.release("LEFTMOUSE")
+    assert all(scenes.is_air(root(), (0, 3 * k, -4 * k)) for k in range(5))
+    depth = -scenes.triangles(root())[..., 2].min()
+    assert (depth - 4) / 0.8 < 8 * (time.monotonic() - began)
+
+
+def scenario_long_work_shows_progress_and_can_be_cancelled(window):
+    yield from start(window, "GROW", eye=(0, -500, 400), size=1024)
+    before, soft = scenes.field_digest(root()), bpy.context.window_manager.karst_brushes.soft
+    soft.radius, soft.spacing = 50, 0.05
+    yield from window.drag([window.pixel((x, 0, 0)) for x in (0, 250, -250, 250)])
+    assert 0 < live_stroke.current.stroke.progress < 1
+    assert scenes.field_digest(root()) != before
+    yield from window.screenshot("brush_progress")
+    yield from window.key("ESC")
+    assert is_idle(window) and scenes.field_digest(root()) == before
+
+
+def scenario_picking_is_exact_far_away_and_in_a_cave(window):
+    yield from start(window, source="NOISE", size=4096)
+    scenes.sculpt((0, 0, -200), radius=12)
+    yield from window.look((0, 0, -200), (0, 12, -200))
+    yield from window.click(window.centre)
+    (point,) = bpy.context.window_manager.operators[-1].stroke
+    assert np.linalg.norm(np.subtract(point.location, (0, 12, -200))) < 0.1
+    yield from window.look((-1500, -1500, 2500), (1200, 900, 0))
+    yield from choose(window, "RAISE")
+    yield from window.move(window.centre)
+    yield from window.screenshot("brush_raise")
+    yield from choose(window, "DIG")
+    yield from window.click(window.centre)
+    (point,) = bpy.context.window_manager.operators[-1].stroke
+    x, y, z = point.location
+    field = terrain_of(root()).field
+    assert abs(field.source.heights(*np.float32([[x], [y]]))[0] - z) < 0.2
+    assert np.abs(np.subtract(window.pixel((x, y, z)), window.centre)).max() <= 1

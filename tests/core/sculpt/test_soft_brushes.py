@@ -1,0 +1,141 @@
+import numpy as np
+import pytest
+
+from sculpting import brush, bumps, cube, make_field, rock, vertices, with_heights
+from terrain_addon.core.field.channels import OFFSET
+from terrain_addon.core.field.raycast import raycast
+from terrain_addon.core.sculpt.filters import blurred, signed_distance
+
+CENTRE = np.array([0.0, 0.0, -80.0])
+SOFT = ["GROW", "ERODE", "SMOOTH", "FLATTEN", "ROUGHEN"]
+
+
+def chamber(*, older=False):
+    """A sphere of 14 deep in rock. An older layer's walls cannot be written to."""
+    field = make_field()
+    brush(field, "DIG", CENTRE, radius=14)
+    if older:
+        field.edits.add_layer()
+    return field
+
+
+def test_distances_are_true_whatever_the_slope_of_the_field():
+    x, y, z = cube((0, 0, 0), 20).axes()
+    true = (np.sqrt((x - 0.3) ** 2 + y * y + (z + 0.4) ** 2) - 12).astype(np.float32)
+    banded = np.where(true > 3, np.inf, np.maximum(true, -3))
+    near = np.abs(true) < 7
+    assert np.abs(signed_distance(banded, 8) - true)[near].max() < 0.1
+    assert np.abs(signed_distance(9 * true, 8) - true)[near].max() < 0.4
+
+
+def test_a_blur_keeps_planes_and_removes_ripples():
+    x, y, z = cube((0, 0, 0), 15).axes()
+    plane = (2 * x - y + 0.5 * z).astype(np.float32)
+    assert np.abs(blurred(plane, 3) - plane).max() < 1e-3
+    assert np.abs(blurred(plane + np.sin(2 * x), 3) - plane)[..., 5:-5].max() < 0.05
+
+
+@pytest.mark.parametrize("slope", [0, 1, 8])
+@pytest.mark.parametrize(("name", "sign"), [("GROW", 1), ("ERODE", -1)])
+def test_the_ground_moves_alike_on_any_slope_without_terraces(name, sign, slope):
+    field = make_field(lambda x, y: slope * (0.6 * x + 0.8 * y))
+    brush(field, name, (0, 0, 0), radius=12)
+    points = vertices(field, cube((0, 0, 0), 18))
+    moved = sign * points @ (np.array([-0.6 * slope, -0.8 * slope, 1]) / np.hypot(slope, 1))
+    inward = np.clip(1 - np.linalg.norm(points, axis=1) / 12, 0, 1)
+    assert moved == pytest.approx(3 * inward**2 * (3 - 2 * inward), abs=0.05)
+
+
+@pytest.mark.parametrize("older", [False, True])
+@pytest.mark.parametrize("radius", [6, 24])
+@pytest.mark.parametrize(("name", "sign"), [("GROW", -1), ("ERODE", 1)])
+def test_a_deep_wall_moves_as_the_ground_does(name, sign, radius, older):
+    field, at = chamber(older=older), CENTRE + (14, 0, 0)
+    brush(field, name, at, radius=radius)
+    points = vertices(field, cube(CENTRE, 26))
+    moved = sign * (np.linalg.norm(points - CENTRE, axis=1) - 14)
+    inward = np.clip(1 - np.linalg.norm(points - at, axis=1) / radius, 0, 1)
+    assert moved == pytest.approx(radius / 4 * inward**2 * (3 - 2 * inward), abs=0.15)
+
+
+def test_500_dabs_down_through_rock_never_add_and_leave_a_round_shaft():
+    field, box = make_field(), cube((0, 0, -32), (9, 9, 40))
+    solid = rock(field, box)
+    for step in range(500):
+        centre = np.array([0.3, 0.2, -0.12 * step])
+        brush(field, "ERODE", centre, radius=4)
+        before, solid = solid, rock(field, box)
+        assert not (solid & ~before).any()
+        removed = np.argwhere(before & ~solid)[:, ::-1] + box[:3]
+        assert (np.linalg.norm(removed - centre, axis=1) < 4).all()
+    points = vertices(field, box)
+    wall = points[(points[:, 2] < -6) & (points[:, 2] > -54)]
+    widths = np.hypot(wall[:, 0] - 0.3, wall[:, 1] - 0.2)
+    assert widths.min() > 3 and widths.max() < 4.05 and widths.std() < 0.15
+
+
+def test_a_soft_brush_far_from_any_surface_writes_nothing():
+    field = make_field()
+    for name in SOFT:
+        brush(field, name, CENTRE)
+        brush(field, name, -CENTRE)
+    assert not field.edits.uncommitted
+
+
+def test_smooth_takes_out_bumps_and_leaves_a_slope_unflagged():
+    field = make_field(bumps)
+    core = cube((0, 0, 0), 4)
+    before = vertices(field, core)[:, 2].std()
+    brush(field, "SMOOTH", (0, 0, 0), radius=12)
+    assert vertices(field, core)[:, 2].std() < before / 3
+    slope = make_field(lambda x, y: 0.5 * x)
+    brush(slope, "SMOOTH", (0, 0, 0), (20, 5, 10), radius=12)
+    assert not slope.edits.bitmap
+
+
+@pytest.mark.parametrize("sides", ["BOTH", "CUT", "FILL"])
+def test_flatten_cuts_and_fills_to_the_first_point(sides):
+    field, box = make_field(lambda x, y: bumps(x, y) + 0.2 * x), cube((0, 0, 0), 20)
+    before = rock(field, box)
+    brush(field, "FLATTEN", (0, 0, 0.5), (8, 0, 2), radius=12, sides=sides)
+    after, z = rock(field, box), vertices(field, cube((4, 0, 0), (4, 3, 8)))[:, 2]
+    assert (after & ~before).any() == (sides != "CUT") == (z.min() > 0.45)
+    assert (before & ~after).any() == (sides != "FILL") == (z.max() < 0.55)
+
+
+def test_flatten_lays_a_floor_in_a_cave_and_follows_a_given_plane():
+    field = chamber()
+    brush(field, "FLATTEN", CENTRE - (0, 0, 11), radius=12, sides="FILL", normal=(0.1, 0, 1))
+    for x in (-4, 0, 4):
+        floor = raycast(field, CENTRE + (x, 0, 0), (0, 0, -1)).position[2]
+        assert floor == pytest.approx(-91 - 0.1 * x, abs=0.05)
+
+
+def test_roughen_goes_both_ways_and_repeats():
+    fields = [chamber(), chamber()]
+    for field in fields:
+        brush(field, "ROUGHEN", CENTRE + (14, 0, 0), radius=12)
+    ours, theirs = (vertices(field, cube(CENTRE, 20)) for field in fields)
+    moved = np.linalg.norm(ours - CENTRE, axis=1) - 14
+    assert -2 < moved.min() < -0.3 and 0.3 < moved.max() < 2
+    assert np.array_equal(ours, theirs)
+
+
+@pytest.mark.parametrize("name", SOFT)
+@pytest.mark.parametrize("shift", [-40, -4, 3, 40])
+def test_work_on_the_ground_leaves_no_blocks_when_the_landscape_changes(name, shift):
+    field = make_field(lambda x, y: bumps(x / 2, y / 2) + 0.3 * x)
+    brush(field, name, (-8, 0, -2), (8, 0, 2), radius=10)
+    assert [channel for channel, grid in field.edits.brush_layer().own.items() if grid] == [OFFSET]
+    solid = rock(with_heights(field, lambda x, y: shift), cube((0, 0, 0), (24, 24, 60)))
+    assert not (solid[3:] & ~solid[:-3]).any(), "nothing floats, and there is no hollow"
+    tops = solid.sum(axis=0)
+    assert max(np.abs(np.diff(tops, axis=axis)).max() for axis in (0, 1)) <= 3
+
+
+@pytest.mark.parametrize("name", SOFT)
+def test_work_in_a_cave_stays_when_the_landscape_changes(name):
+    field, box = chamber(), cube(CENTRE, 26)
+    brush(field, name, CENTRE - (0, 0, 13), CENTRE + (10, 0, -9), radius=8)
+    assert np.array_equal(rock(with_heights(field, lambda x, y: 90), box), rock(field, box))
+    assert not rock(with_heights(field, lambda x, y: -150), box).any()
