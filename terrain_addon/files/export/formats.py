@@ -80,8 +80,12 @@ def _write_obj(path: Path, scene: Any, settings: dict[str, Any]) -> None:
         )
     # This exporter says nothing when the disk fills. A whole file has six slashes for each face.
     faces = sum(len(item.data.polygons) for item in scene.collection.children[0].objects)
-    text = np.fromfile(path, np.uint8)
-    if np.count_nonzero(text == ord("/")) != 6 * faces or text[-1] != ord("\n"):
+    slashes, last = 0, b""
+    with path.open("rb") as file:
+        while block := file.read(1 << 16):
+            slashes += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("/")))
+            last = block[-1:]
+    if slashes != 6 * faces or last != b"\n":
         raise OSError("the file was cut short, so the disk may be full")
 
 
