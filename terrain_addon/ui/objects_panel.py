@@ -3,11 +3,32 @@
 from typing import Any
 
 import bpy
+from bpy.props import IntProperty
 
 from ..scene.attached.family import is_present
 from ..scene.attached.tracking import problem_of
-from ..scene.roots import settings_of
+from ..scene.create import select_only
+from ..scene.roots import find_root, settings_of
 from .base import TerrainPanel, paragraph
+
+_clicked = [0]  # the row to show while the active object is not one of the shapes
+
+
+def _active_row(manager: bpy.types.WindowManager) -> int:
+    context: Any = bpy.context
+    root = find_root(context)
+    objects = [link.object for link in settings_of(root).links] if root else []
+    rows = [row for row, obj in enumerate(objects) if is_present(obj)]
+    active = [row for row in rows if objects[row] == context.view_layer.objects.active]
+    return [*active, *(row for row in _clicked if row in rows), *rows, 0][0]
+
+
+def _choose_row(manager: bpy.types.WindowManager, row: int) -> None:
+    context: Any = bpy.context
+    root, _clicked[0] = find_root(context), row
+    if root and context.mode == "OBJECT" and 0 <= row < len(settings_of(root).links):
+        obj = settings_of(root).links[row].object
+        select_only(context.view_layer, obj if is_present(obj) and obj.visible_get() else root)
 
 
 class KARST_UL_shapes(bpy.types.UIList):
@@ -50,17 +71,15 @@ class KARST_PT_shapes(TerrainPanel):
         row.operator("karst.stamp_mesh", text="Add Mesh").operation = "ADD"
         settings = settings_of(root)
         if any(is_present(link.object) for link in settings.links):
+            manager = context.window_manager
             layout.template_list(
-                "KARST_UL_shapes", "", settings, "links", settings, "active_link", rows=2
+                "KARST_UL_shapes", "", settings, "links", manager, "karst_shape", rows=2
             )
-            if 0 <= settings.active_link < len(settings.links):
-                _draw_link(context, layout, root, settings.links[settings.active_link])
+            _draw_link(context, layout, root, settings.links[manager.karst_shape])
         layout.operator("karst.remove_debris", icon="BRUSH_DATA")
 
 
 def _draw_link(context: Any, layout: Any, root: bpy.types.Object, link: Any) -> None:
-    if not is_present(link.object):
-        return
     _draw_problem(context, layout, root, link)
     layout.prop(link, "operation")
     if link.kind == "TUNNEL":
@@ -96,3 +115,13 @@ def _draw_problem(context: Any, layout: Any, root: bpy.types.Object, entry: Any)
 
 
 classes = (KARST_UL_shapes, KARST_PT_shapes, KARST_PT_ground)
+
+
+def register() -> None:
+    bpy.types.WindowManager.karst_shape = IntProperty(  # type: ignore[attr-defined, func-returns-value]
+        name="Shape", description="Select this shape's object", get=_active_row, set=_choose_row
+    )
+
+
+def unregister() -> None:
+    del bpy.types.WindowManager.karst_shape  # type: ignore[attr-defined]

@@ -53,12 +53,10 @@ def link_objects(
             for _, key, stamp, bricks in made:
                 write_linked(field.edits, key, stamp, bricks)
         family.forget_deleted(root)
-        settings = settings_of(root)
         for obj, key, _, _ in made:
             link = link_to(root, obj) or _new_link(root, obj, key)
             for name, value in {**recipe._asdict(), "mute": False}.items():
                 setattr(link, name, value)
-            settings.active_link = list(settings.links).index(link)
 
 
 def link_to(root: bpy.types.Object, obj: bpy.types.Object | None) -> Any:
@@ -106,5 +104,4 @@ def _drop(root: bpy.types.Object, link: Any) -> None:
     settings = settings_of(root)
     settings.links.remove(list(settings.links).index(link))
     family.forget_deleted(root)
-    settings.active_link = max(0, min(settings.active_link, len(settings.links) - 1))
     tracking.notice_change()

@@ -129,9 +129,6 @@ class AttachedSettings:
     links: CollectionProperty(
         name="Tunnels and Stamps", description="The objects that shape the terrain", type=KarstLink
     )
-    active_link: IntProperty(
-        name="Active Shape", description="The tunnel or stamp whose settings show", options=set()
-    )
     surfaces: CollectionProperty(
         name="Surface Objects", description="The objects that copy a region", type=KarstSurface
     )

@@ -283,3 +283,14 @@ def test_sculpting_does_not_read_the_linked_objects_again(blender, monkeypatch):
     assert sound() and not reads
     obj.location.x = 1
     assert sound() and len(reads) == 1
+
+
+def test_the_list_and_the_selection_follow_each_other(blender):
+    add()
+    first, second, manager = tunnel(), cube(), bpy.context.window_manager
+    bpy.ops.karst.stamp_mesh()
+    assert manager.karst_shape == 1
+    manager.karst_shape = 0
+    assert bpy.context.selected_objects == [first]
+    bpy.ops.object.delete()
+    assert manager.karst_shape == 1 and not second.select_get()
