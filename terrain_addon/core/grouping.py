@@ -8,6 +8,7 @@ _MOST_NEAR = 128  # a plan with more near nodes than this is grouped by weight a
 _MOST_HOT = 32
 _LIGHT = 28_000  # triangles that a group may always have
 _SHARE = 112  # a group may also have this fraction of all the triangles
+_SHOT_SHARE = 48  # a shot is grouped by weight alone, into few enough to fit the viewport's pool
 
 
 class Grouping:
@@ -32,8 +33,8 @@ class Grouping:
 
     def absorb(self) -> None:
         """Take in the chunks that the model has changed."""
-        near = self._model.plan.near
-        near = near if len(near) <= _MOST_NEAR else frozenset()
+        plan = self._model.plan
+        near = plan.near if len(plan.near) <= _MOST_NEAR and not plan.settings.shot else frozenset()
         if near is not self._near:
             self._doubtful |= near ^ self._near
             self._near = near
@@ -54,7 +55,8 @@ class Grouping:
 
     def improve(self) -> bool:
         """Open or close one node. False when there is nothing to improve."""
-        limit = max(_LIGHT, self._total // _SHARE)
+        share = _SHOT_SHARE if self._model.plan.settings.shot else _SHARE
+        limit = max(_LIGHT, self._total // share)
         for node in sorted(self._doubtful, key=lambda node: node not in self._opened):
             self._doubtful.remove(node)
             parts = [part for part in quarters(node) if part in self.members]

@@ -15,15 +15,16 @@ class KARST_PT_render(TerrainPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_for(self, context: bpy.types.Context, layout: Any, root: bpy.types.Object) -> None:
-        for name in ("render_plan", "facet_size", "debug_in_renders"):
+        for name in ("render_plan", "facet_size"):
             layout.prop(settings_of(root), name)
+        layout.prop(settings_of(root), "debug_in_renders", text="Debug Colors")
         layout.operator("karst.bake_shot", icon="RENDER_ANIMATION")
         if bake := stored_bake(root):
             terrain = loaded_terrain(root)
             if terrain and not terrain.policy.shot:
                 text = "The bake is not used: the size or the voxel size has changed."
             else:
-                text = f"The plan is fixed for frames {bake.first_frame} to {bake.last_frame}."
+                text = f"Baked for frames {bake.first_frame} to {bake.last_frame}."
             paragraph(context, layout, text)
             layout.operator("karst.free_bake", icon="X")
 

@@ -69,6 +69,14 @@ def test_a_baked_terrain_still_takes_edits(root):
     assert scenes.sound()
 
 
+def test_undo_takes_the_bake_back(root):
+    before = scenes.shape(root)
+    bpy.ops.ed.undo_push()
+    bpy.ops.karst.bake_shot("EXEC_DEFAULT", True)
+    bpy.ops.ed.undo()
+    assert scenes.shape(bpy.data.objects["Terrain"]) == before
+
+
 def test_a_bake_for_other_voxels_or_a_damaged_one_is_not_used(root):
     bpy.ops.karst.bake_shot()
     root.karst.voxel_size = 2.0
