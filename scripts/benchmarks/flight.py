@@ -24,7 +24,7 @@ def position(second: float) -> tuple[float, float, float]:
 def rings_behind(terrain: Terrain) -> int:
     """The most LODs by which any shown chunk is coarser than the plan wants it."""
     layout, plan = terrain.model.layout, terrain.model.plan
-    late = plan.split - layout.split
+    late = set(plan.split) - layout.split
     return max(
         (sum(ancestor(node, lod) in late for lod in range(node[0], 12)) for node in late), default=0
     )

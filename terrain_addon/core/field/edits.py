@@ -8,6 +8,7 @@ from math import prod
 from ..arrays import Floats
 from ..errors import KarstError
 from ..lattice import MAX_HEIGHT, Node, nodes_touching
+from ..nodeset import NodeSet
 from .box import Box
 from .brick import Brick, BrickKey, cell_of
 from .channels import Channel
@@ -33,7 +34,8 @@ class Edits:
         self.voxel_size = voxel_size
         self.layers: dict[int, Layer] = {}
         self._flags: Counter[Node] = Counter()
-        self._bitmap: frozenset[Node] | None = frozenset()
+        self._bitmap = NodeSet()
+        self._flipped: set[Node] = set()  # since the bitmap was last asked for
         self._dirty: list[Box] = []
         self._outdated: set[Place] = set()  # shown bricks to resample
         self._replaced: dict[Place, Brick | None] = {}  # as they were at the last commit
@@ -44,11 +46,10 @@ class Edits:
         return tuple(layer.info for layer in self.layers.values())
 
     @property
-    def bitmap(self) -> frozenset[Node]:
+    def bitmap(self) -> NodeSet:
         """The flagged LOD 0 nodes. The same object until a flag changes."""
         self._catch_up()
-        if self._bitmap is None:
-            self._bitmap = frozenset(self._flags)
+        self._bitmap, self._flipped = self._bitmap.flip(self._flipped), set()
         return self._bitmap
 
     def shown(self) -> Iterator[dict[Channel, Grid]]:
@@ -181,7 +182,7 @@ class Edits:
                 if before + change == 0:
                     del self._flags[node]
                 if before == 0 or before + change == 0:
-                    self._bitmap = None
+                    self._flipped ^= {node}
 
     def _catch_up(self) -> None:
         while self._outdated:

@@ -41,21 +41,21 @@ def march(
         for index in range(len(specs))
     ]
     parts: list[list[Surface]] = [[] for _ in specs]
+    transitions: list[list[Surface]] = [[] for _ in specs]
     for volume in volumes(field, specs, windows):
         margins = Margins(volume) if any(run.spec.finer for run in volume.runs) else None
         for run, surface in zip(volume.runs, regular_cells(volume, margins), strict=True):
             parts[run.chunk].append(_cut(surface, run.z1 - step)[0] if run.overlaps else surface)
         if margins:
             for run, surface in zip(volume.runs, transition_cells(volume, margins), strict=True):
-                if run.spec.finer:
-                    parts[run.chunk].append(surface)
+                transitions[run.chunk].append(surface)
     for index, old in kept.items():
         bottom, top = windows[index]
         below, above = _cut(old.surface, bottom)[0], _cut(old.surface, top)[1]
         parts[index] = [part for part in (below, *parts[index], above) if len(part.points)]
     return [
-        weld(join(surfaces)) if spec.finer else join(surfaces)
-        for spec, surfaces in zip(specs, parts, strict=True)
+        weld(join(regular + seams)) if spec.finer else join(regular)
+        for spec, regular, seams in zip(specs, parts, transitions, strict=True)
     ]
 
 

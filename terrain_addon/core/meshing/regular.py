@@ -14,9 +14,9 @@ from .surface import TRANSITION, Surface, divide
 from .volume import Volume
 
 
-def _packed(x: Bools, y: Bools, z: Bools, cell: Bools) -> Ints:
+def _packed(*flags: Bools) -> Ints:
     """Four flags in one integer: for the three edges that start at a sample, and for its cell."""
-    return np.stack((x, y, z, cell), axis=-1).view(np.uint32).reshape(-1)
+    return np.stack(flags, axis=-1).view(np.uint32).reshape(-1)
 
 
 _rock = np.arange(256)[:, None] >> np.arange(8) & 1

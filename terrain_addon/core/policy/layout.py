@@ -50,8 +50,8 @@ class Layout:
         if plan is old:
             return
         pending = {step.node for step in self._steps}
-        differing = pending | _difference(plan.split, old.split)
-        restyled = pending | _difference(plan.edited, old.edited)
+        differing = pending | plan.split.differences(old.split)
+        restyled = pending | plan.edited.differences(old.edited)
         below = _difference(plan.near, old.near) | _difference(plan.pinned, old.pinned)
         for _ in range(MAX_THINNING + 1):
             restyled |= below

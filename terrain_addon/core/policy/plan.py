@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from ..lattice import Lattice, Node, parent
+from ..nodeset import NodeSet
 from . import rules
 from .rules import Eyes
 from .settings import Settings
@@ -22,19 +23,19 @@ class Style(NamedTuple):
     detail: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Plan:
     """Which nodes are split, and by which rule. An empty plan shows the roots alone."""
 
     lattice: Lattice
     settings: Settings = field(default_factory=Settings)
     eyes: Eyes = ()  # where the rings are centred
-    bitmap: frozenset[Node] = frozenset()
+    bitmap: NodeSet = field(default_factory=NodeSet)
     near: frozenset[Node] = frozenset()  # split by the rings
     held: frozenset[Node] = frozenset()  # those of `near` that only hysteresis keeps
     pinned: frozenset[Node] = frozenset()  # split by a pin, or for a shot
-    edited: frozenset[Node] = frozenset()  # holding an edit, split or not
-    split: frozenset[Node] = frozenset()  # by any rule
+    edited: NodeSet = field(default_factory=NodeSet)  # holding an edit, split or not
+    split: NodeSet = field(default_factory=NodeSet)  # by any rule
     passes: int = 0  # that the neighbour rule took
 
     def chunks(self) -> Iterator[Node]:
@@ -71,7 +72,7 @@ class Plan:
 def make_plan(
     lattice: Lattice,
     eyes: Eyes,
-    bitmap: frozenset[Node],
+    bitmap: NodeSet,
     settings: Settings,
     previous: Plan | None = None,
     held: frozenset[Node] | None = None,
@@ -103,12 +104,10 @@ def make_plan(
         if settings.shot:
             pinned |= settings.shot.framed
     doubtful = (near ^ old.near) | (pinned ^ old.pinned if pinned is not old.pinned else set())
-    edited = old.edited
-    if bitmap is not old.bitmap:
-        edited = rules.edit_rule(lattice, bitmap, bitmap ^ old.bitmap, old.edited)
-        doubtful |= edited ^ old.edited
+    edited = rules.edit_rule(lattice, bitmap.differences(old.bitmap), old.edited)
+    doubtful |= edited.differences(old.edited)
     if settings.edit_lod != old.settings.edit_lod:
-        doubtful |= edited
+        doubtful = doubtful.union(edited)
 
     def wanted(node: Node) -> bool:
         return node in near or node in pinned or (node[0] > settings.edit_lod and node in edited)

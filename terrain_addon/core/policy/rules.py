@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Set
 import numpy as np
 
 from ..lattice import CELLS, Lattice, Node, nodes_touching, parent, quarters, square
+from ..nodeset import NodeSet
 from .settings import Pin, Settings
 
 Eyes = tuple[tuple[float, float], ...]
@@ -76,19 +77,14 @@ def fine_pin_rule(lattice: Lattice, pins: Iterable[Pin]) -> frozenset[Node]:
     )
 
 
-def edit_rule(
-    lattice: Lattice, bitmap: Set[Node], flipped: Set[Node], before: frozenset[Node]
-) -> frozenset[Node]:
-    """The nodes of every LOD that hold an edit, given those `before` the flags `flipped`."""
-    edited = set(before)
-    changed = {node for node in flipped if lattice.holds(node)}
-    edited -= changed
-    edited |= changed & bitmap
+def edit_rule(lattice: Lattice, flipped: Set[Node], before: NodeSet) -> NodeSet:
+    """The nodes of every LOD that hold an edit, given those `before` these flags flipped."""
+    edited, changed = before, set(filter(lattice.holds, flipped))
     for _ in range(lattice.top_lod):
+        edited = edited.flip(changed)
         above = set(map(parent, changed))
-        changed = {n for n in above if (n in edited) == edited.isdisjoint(quarters(n))}
-        edited ^= changed
-    return frozenset(edited)
+        changed = {n for n in above if (n in edited) != bool(edited.among(quarters(n)))}
+    return edited.flip(changed)
 
 
 def supports(node: Node) -> set[Node]:
@@ -104,29 +100,29 @@ def dependants(node: Node) -> list[Node]:
 
 
 def neighbour_rule(
-    lattice: Lattice, wanted: Callable[[Node], bool], doubtful: Set[Node], before: frozenset[Node]
-) -> tuple[frozenset[Node], int]:
+    lattice: Lattice, wanted: Callable[[Node], bool], doubtful: Set[Node], before: NodeSet
+) -> tuple[NodeSet, int]:
     """The fewest splits that hold every wanted one and keep neighbours within one LOD.
 
     Neighbours include those that meet at a corner. `before` is the answer from when `wanted`
     differed for the `doubtful` nodes only. Also returns the number of passes. A change only
     ever cascades to coarser nodes, so a pass that goes from fine to coarse leaves no more work.
     """
-    if not doubtful:
-        return before, 0
-    split = set(before)
+    split = before
     queues: list[set[Node]] = [set() for _ in range(lattice.top_lod + 1)]
     for node in doubtful:
         queues[node[0]].add(node)
+
+    def needed(node: Node) -> bool:
+        return node[0] > 0 and (wanted(node) or bool(split.among(dependants(node))))
+
     passes = 0
     while any(queues):
         passes += 1
         for lod, queue in enumerate(queues):
-            while queue:
-                node = queue.pop()
-                needed = lod > 0 and (wanted(node) or not split.isdisjoint(dependants(node)))
-                if needed != (node in split):
-                    split ^= {node}
-                    if lod < lattice.top_lod:
-                        queues[lod + 1].update(filter(lattice.holds, supports(node)))
-    return frozenset(split), passes
+            changed = {node for node in queue if needed(node) != (node in split)}
+            queue.clear()
+            split = split.flip(changed)
+            if lod < lattice.top_lod:
+                queues[lod + 1].update(filter(lattice.holds, set().union(*map(supports, changed))))
+    return split, passes

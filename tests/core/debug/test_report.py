@@ -5,6 +5,7 @@ import numpy as np
 from terrain_addon.core.debug.report import census, chunk_at, describe
 from terrain_addon.core.field.box import Box
 from terrain_addon.core.lattice import Lattice
+from terrain_addon.core.nodeset import NodeSet
 from terrain_addon.core.policy.layout import Layout, Step
 from terrain_addon.core.policy.plan import make_plan
 from terrain_addon.core.policy.reasons import switch
@@ -64,7 +65,7 @@ def test_the_log_keeps_changes_of_lod_and_mode_only():
 
 def test_a_switch_names_its_cause():
     settings = Settings(pins=(Pin((-1500, -1500, -1490, -1490), 1, "Camp"),))
-    plan = make_plan(LATTICE, ((0.0, 0.0),), frozenset({(0, 40, 0)}), settings)
+    plan = make_plan(LATTICE, ((0.0, 0.0),), NodeSet({(0, 40, 0)}), settings)
     expected = {
         Step("split", (1, 0, 0)): "LOD 1 to 0: split by ring 0.",
         Step("split", (2, 10, 0)): "LOD 2 to 1: split by an edit.",
@@ -84,7 +85,7 @@ def test_every_step_of_a_random_walk_has_a_sentence():
     for _ in range(12):
         x, y = rng.integers(-900, 900, 2).tolist()
         pins = (Pin((x, y, x + 90, y + 90), int(rng.integers(5))),)
-        bitmap = frozenset((0, *map(int, at)) for at in rng.integers(-30, 30, (6, 2)))
+        bitmap = NodeSet((0, *map(int, at)) for at in rng.integers(-30, 30, (6, 2)))
         eyes = (tuple(rng.uniform(-900, 900, 2).tolist()),)
         layout.follow(plan := make_plan(LATTICE, eyes, bitmap, Settings(pins=pins), plan))
         while not layout.settled:

@@ -5,6 +5,7 @@ import pytest
 
 from terrain_addon.core.errors import KarstError
 from terrain_addon.core.lattice import Lattice, square
+from terrain_addon.core.nodeset import NodeSet
 from terrain_addon.core.policy.plan import make_plan
 from terrain_addon.core.policy.reasons import explain, sentence
 from terrain_addon.core.policy.settings import Pin, Settings
@@ -13,7 +14,7 @@ WORLD = Lattice.of_size(4096, 4096, 1)
 
 
 def plan_for(eye, flags=(), previous=None, lattice=WORLD, **settings):
-    bitmap = frozenset((0, int(x), int(y)) for x, y in flags)
+    bitmap = NodeSet((0, int(x), int(y)) for x, y in flags)
     return make_plan(lattice, (tuple(map(float, eye)),), bitmap, Settings(**settings), previous)
 
 
