@@ -7,6 +7,7 @@ from bpy.props import EnumProperty, FloatProperty
 
 from ..core.sculpt.brushes import BRUSHES
 from ..scene.brush_settings import active_brush, tool_settings
+from ..scene.live_stroke import clear_status
 from ..scene.roots import find_root, settings_of
 
 _DOUBLING = 150  # pixels of mouse travel that double the radius
@@ -72,9 +73,8 @@ class KARST_OT_adjust_brush(bpy.types.Operator):
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: bpy.types.Context) -> None:
-        pinned.clear()
-        if context.area and context.workspace:
-            context.workspace.status_text_set(None)
+        _unpin()
+        if context.area:
             context.area.tag_redraw()
 
     def _set(self, context: bpy.types.Context, value: float) -> None:
@@ -98,5 +98,11 @@ class KARST_OT_adjust_brush(bpy.types.Operator):
             context.workspace.status_text_set(f"{value}    Click: confirm    Esc: cancel")
 
 
+def _unpin() -> None:
+    if pinned:
+        pinned.clear()
+        clear_status()
+
+
 classes = (KARST_OT_adjust_brush,)
-unregister = pinned.clear
+unregister = _unpin

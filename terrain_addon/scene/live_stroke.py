@@ -65,9 +65,14 @@ def end() -> None:
     manager = bpy.context.window_manager
     if live and manager:
         manager.event_timer_remove(live.timer)
-        for window in manager.windows:
-            with bpy.context.temp_override(window=window):
-                window.workspace.status_text_set(None)
+        clear_status()
+
+
+def clear_status() -> None:
+    manager = bpy.context.window_manager
+    for window in manager.windows if manager else ():
+        with bpy.context.temp_override(window=window):
+            window.workspace.status_text_set(None)
 
 
 def abandon(*_: Any) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from ..core.sculpt.brushes import BRUSHES
+from ..operators.adjust_brush import pinned
 from ..scene import live_stroke
 from ..scene.brush_settings import TOOL_PREFIX, active_brush
 from .brush_cursor import draw_cursor
@@ -62,7 +63,7 @@ _tools: list[Any] = []
 
 def _draw_hints(header: Any, context: bpy.types.Context) -> None:
     name = active_brush(context)
-    if not name or live_stroke.current:
+    if not name or live_stroke.current or pinned:
         return
     brush = BRUSHES[name]
     opposite = BRUSHES[brush.opposite].label if brush.opposite else ""
@@ -91,8 +92,15 @@ def register() -> None:
 def unregister() -> None:
     bpy.types.STATUSBAR_HT_header.remove(_draw_hints)
     _put_down()
+    manager: Any = bpy.context.window_manager
     while _tools:
-        bpy.utils.unregister_tool(_tools.pop())
+        tool = _tools.pop()
+        name = tool._bl_tool.keymap[0]
+        bpy.utils.unregister_tool(tool)
+        # Blender removes the keymap that it made, but not its working copy.
+        user = manager.keyconfigs.user
+        if user and isinstance(name, str) and name in user.keymaps:
+            user.keymaps.remove(user.keymaps[name])
 
 
 def _put_down() -> None:

@@ -130,7 +130,7 @@ def scenario_adjust_last_operation_gives_exactly_the_right_field(window):
         for value in (6.5, radius):
             bpy.context.window_manager.operators[-1].radius = value
             with window.context():
-                bpy.ops.ed.undo_redo()
+                bpy.ops.ed.undo_redo("EXEC_DEFAULT", True)
             yield from window.redraw()
             states.append(state())
         assert states[1] == drawn != states[0]
@@ -178,7 +178,8 @@ def scenario_disabling_in_mid_stroke_leaves_nothing_behind(window):
     assert scenes.shape(root()) == before[1] and is_idle(window)
     for config in bpy.context.window_manager.keyconfigs:
         for keymap in config.keymaps:
-            assert not [item for item in keymap.keymap_items if "karst" in item.idname.lower()]
+            left = [item.idname for item in keymap.keymap_items if "karst" in item.idname.lower()]
+            assert not left, (config.name, keymap.name, left)
     window.space.region_3d.clip_planes = [(0, 0, -1, -5)] * 6
     window.space.overlay.show_overlays = False
     picture = yield from window.screenshot("brush_disabled")
