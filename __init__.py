@@ -15,3 +15,16 @@ def unregister() -> None:
     from .terrain_addon import registration
 
     registration.unregister()
+
+
+def glTF2_pre_export_callback(settings: object) -> None:
+    """Blender's glTF exporter looks for this name, and the next, in each add-on."""
+    from .terrain_addon.scene import plain
+
+    plain.strip_aids()
+
+
+def glTF2_post_export_callback(settings: object) -> None:
+    from .terrain_addon.scene import plain
+
+    plain.restore_aids()

@@ -1,4 +1,4 @@
-"""Keeping the aids to debugging out of meshes that may be used where Karst is not running."""
+"""Keeping the aids to debugging out of saved files, glTF exports and a disabled add-on's meshes."""
 
 from typing import Any
 

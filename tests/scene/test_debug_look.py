@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+import extension
 from scenes import add, sculpt
 from terrain_addon import registration
 
@@ -89,6 +90,26 @@ def test_a_saved_file_has_the_aids_only_when_asked(blender, root, tmp_path, aske
     blender.ops.karst.check_seams()
     blender.ops.karst.update_view(location=(0, 0, 0))
     assert state(blender.data.objects["Terrain"]) == aided
+
+
+def test_exports_leave_the_aids_out(blender, root, tmp_path):
+    def export(name):
+        blender.ops.karst.export(directory=str(tmp_path / name), layout="VIEW")
+        if extension.in_real_program():  # Blender's exporter calls installed add-ons only
+            blender.ops.export_scene.gltf(filepath=str(tmp_path / name / "blender.glb"))
+        documents = [
+            json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
+            for data in (path.read_bytes() for path in sorted((tmp_path / name).glob("*.glb")))
+        ]
+        return [
+            ([m["name"] for m in d["materials"]], sorted(a["count"] for a in d["accessors"]))
+            for d in documents
+        ]
+
+    plain = export("plain")
+    root.karst.debug_colors, root.karst.show_parts = True, "SEAMS"
+    assert plain and export("aided") == plain
+    assert set(faces(root)[1]) >= {"Karst Transition"}
 
 
 def test_disabling_the_add_on_leaves_plain_meshes(root):

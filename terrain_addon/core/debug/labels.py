@@ -8,6 +8,7 @@ from ..arrays import Floats, Ints
 
 MOST_LABELS = 256
 _NARROWEST = 0.6  # of a label's width: a chunk that looks narrower gets none
+_LEAST_LEAD = 0.1  # of its distance, by which a label stands before its chunk
 _GAP = 3  # pixels between labels
 
 
@@ -51,6 +52,6 @@ def place_labels(
     # A label stands at its chunk's near side, so that only other chunks' hills hide it.
     z = seen[chosen, 2] + sides[chosen] / 2
     if projection[3, 2]:
-        z = np.minimum(z, seen[chosen, 2] / 2)
+        z = np.clip(z, seen[chosen, 2] * (1 - _LEAST_LEAD), seen[chosen, 2] / 2)
     depths = (projection[2, 2] * z + projection[2, 3]) / (projection[3, 2] * z + projection[3, 3])
     return Placed(labels[chosen, 4].astype(int), pixels[kept], np.maximum(depths, -1))

@@ -17,7 +17,7 @@ from . import pens
 from .labels import draw_labels, label_batches
 from .pens import gpu
 
-OUTLINE = (1.0, 1.0, 1.0, 0.7)
+OUTLINE = (1.0, 1.0, 1.0, 0.55)
 PIN = (1.0, 0.2, 1.0, 1.0)
 FAULT = (1.0, 0.05, 0.05, 1.0)
 _INSPECTED = (1.0, 1.0, 0.1, 1.0)
@@ -42,7 +42,8 @@ class Drawing:
 
     def draw_rings(self, model: Model, view: Any, matrix: Matrix) -> None:
         field, plan = model.field, model.plan
-        if self._rings_of != (key := (plan.eyes, plan.settings, model.rebuilt)):
+        ground = model.rebuilt if model.layout.settled else None  # a brush may have moved it
+        if self._rings_of != (key := (plan.eyes, plan.settings, ground)):
             edges = zip(rings(field, plan), map(pens.on_screen, LOD_COLOURS), strict=False)
             pins = [(border(field, pin.rect), PIN) for pin in plan.settings.pins]
             self._rings = [(pens.lines(ends), colour) for ends, colour in (*edges, *pins)]

@@ -64,7 +64,8 @@ def _label_size() -> tuple[int, int]:
 def atlas(width: int, height: int) -> Any:
     """Every label's text, stacked by its code, in black or white to suit its plate."""
     whole = height * len(_LABELS)
-    picture = gpu.types.GPUOffScreen(width, whole)
+    with gpu.state.active_framebuffer_get().bind():  # making a buffer unbinds the view's
+        picture = gpu.types.GPUOffScreen(width, whole)
     to_clip = Matrix.Translation((-1, -1, 0)) @ Matrix.Diagonal((2 / width, 2 / whole, 1, 1))
     with picture.bind(), gpu.matrix.push_pop(), gpu.matrix.push_pop_projection():
         gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 0), depth=1.0)
