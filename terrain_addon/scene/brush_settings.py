@@ -116,9 +116,15 @@ class StrokeOptions:
 SHARED = tuple(StrokeOptions.__annotations__)
 
 
+def _with_default(name: str, default: float) -> Any:
+    keywords = {**StrokeOptions.__annotations__[name].keywords, "default": default}
+    return FloatProperty(**keywords)
+
+
 class ToolOptions(StrokeOptions):
     """What a tool adds: how the mouse and the pen make a path."""
 
+    spacing: _with_default("spacing", 0.25)  # so that the surface keeps up with the hand
     pressure_size: BoolProperty(
         name="Pressure Sets Radius", description="A lighter touch of the pen makes a smaller brush"
     )
@@ -171,9 +177,7 @@ class KarstToolSettings(ToolOptions, bpy.types.PropertyGroup):
 
 
 class KarstHeightToolSettings(ToolOptions, bpy.types.PropertyGroup):
-    radius: FloatProperty(
-        **{**StrokeOptions.__annotations__["radius"].keywords, "default": 32.0},
-    )
+    radius: _with_default("radius", 32.0)
 
 
 class KarstBrushes(bpy.types.PropertyGroup):

@@ -6,7 +6,7 @@ from typing import Literal
 
 from . import height, volume
 from .dab import Dab
-from .restore import restore
+from .restore import restore, tidy
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Brush:
     opposite: str = ""
     on_heights: bool = False
     stride: float = 0.5  # radii of travel that do as much as a lone dab
+    after: Callable[[list[Dab]], None] | None = None  # once, at the end of a stroke
 
 
 _HARD = 0.9, 128  # below half a cell's diagonal, a sphere can miss every sample
@@ -44,12 +45,14 @@ BRUSHES = {
     "ADD": _hard("Add", "Fill the brush's shape with rock", volume.add, "DIG"),
     "GROW": Brush("Grow", "Swell the surface gently", volume.grow, opposite="ERODE"),
     "ERODE": Brush("Erode", "Wear the surface away gently", volume.erode, opposite="GROW"),
-    "SMOOTH": Brush("Smooth", "Round off edges and bumps", volume.smooth),
+    "SMOOTH": Brush("Smooth", "Round off edges and bumps", volume.smooth, stride=0.7),
     "FLATTEN": Brush("Flatten", "Cut and fill to a plane through the first point", volume.flatten),
     "ROUGHEN": Brush(
         "Roughen", "Break the surface up like natural rock", volume.roughen, stride=1.3
     ),
-    "RESTORE": Brush("Restore", "Return to the unsculpted ground", restore, "LINKS", (0.9, 2048)),
+    "RESTORE": Brush(
+        "Restore", "Return to the unsculpted ground", restore, "LINKS", (0.9, 2048), after=tidy
+    ),
     "PAINT": Brush("Paint", "Paint a material on ground and walls", height.paint, radii=_WIDE),
     "RAISE": _wide("Raise", "Lift the landscape", height.raise_ground, "LOWER"),
     "LOWER": _wide("Lower", "Sink the landscape", height.lower_ground, "RAISE"),

@@ -26,7 +26,7 @@ class Options:
     height: float = 1.0  # of the shape, over its width
     angle: float = 0.0  # of the shape about Z, in radians
     falloff: str = "SMOOTH"
-    spacing: float = 1 / 3  # between dabs, over the radius
+    spacing: float = 0.5  # between dabs, over the radius
     invert: bool = False
     sides: Literal["BOTH", "CUT", "FILL"] = "BOTH"  # what FLATTEN may do
     normal: Vector = (0.0, 0.0, 1.0)  # of FLATTEN's plane

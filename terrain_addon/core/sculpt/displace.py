@@ -18,7 +18,7 @@ from ..lattice import UNIT
 from .carve import carve
 from .dab import Dab
 from .filters import MAX_DISTANCE, beside_surface, blurred, crossings, signed_distance
-from .views import without
+from .views import heights_over, without
 
 Motion = Callable[[Floats, Box], Floats]
 """From the signed distance over a box to how far the surface should recede there, in voxels."""
@@ -40,7 +40,7 @@ def displace(dab: Dab, motion: Motion, strength: float, core: float = 0.0) -> No
     field, box = dab.field, dab.box(2 * _HALO)
     if not box:
         return
-    (heights,) = field.height_grids([box.rect])
+    heights = heights_over(field, box)
     values = field.samples(box, heights) * _VOXEL
     outward = dab.distance(box)
     weight = dab.weight(outward, core) * np.float32(strength)

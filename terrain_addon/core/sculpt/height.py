@@ -18,6 +18,7 @@ from ..materials import paint as painting
 from .dab import Dab, Options
 from .filters import blurred
 from .tip import Tip, Vector
+from .views import heights_over
 
 _FLAT = np.zeros((1, 1, 1), np.float32)
 
@@ -39,12 +40,7 @@ def level(dab: Dab) -> None:
 
 def soften(dab: Dab) -> None:
     if box := footprint(dab):
-        heights = np.empty(box.shape, np.float32)
-        # Asking for whole cells lets the next dab find its heights in the cache.
-        cells = [cell_of(LIFT, key) for key in keys_in(LIFT, box)]
-        for cell, grid in zip(cells, dab.field.height_grids([c.rect for c in cells]), strict=True):
-            if part := cell.overlap(box):
-                heights[part.within(box)] = grid[None][part.within(cell)]
+        heights = heights_over(dab.field, box)[None]
         change = blurred(heights, max(1, round(dab.tip.radius / 5))) - heights
         _lift(dab.field, box, change * (_weight(dab, box, 0.3) * dab.blend))
 

@@ -40,7 +40,8 @@ def contact(field: Field, tip: Tip, centre: Floats, normal: Floats) -> list[Floa
     air, rock = values[found, step], values[found, step + 1]
     share = (air / (air - rock))[:, None]
     points = _on_skin(tip, skin[found, step] * (1 - share) + skin[found, step + 1] * share)
-    return np.split(centre + points, np.flatnonzero(np.diff(found) > 1) + 1)
+    leaps = np.linalg.norm(np.diff(points, axis=0), axis=1) > max(tip.reach()) / 2
+    return np.split(centre + points, np.flatnonzero(leaps | (np.diff(found) > 1)) + 1)
 
 
 def draped(field: Field, tip: Tip, centre: Floats) -> list[Floats]:

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,113 +18,154 @@ from ..lattice import UNIT
 from .dab import Dab
 from .filters import crossings, dilated
 from .tip import FALLOFFS
-from .views import unedited, without
+from .views import heights_over, unedited, without
 
 _SLACK = 0.25  # voxels, so that a restore as large as a dig leaves no skin of it
 _FEATHER = 0.3  # of the radius, over which a partly restored offset or height fades
 _UNSEEN = 1 / 16  # voxels that a vertex may move unnoticed
+_COARSEST = 4  # a layer's voxel over ours, up to which its bricks are cheap to look at
 _PAD = BAND // UNIT
 
 
+class _Part(NamedTuple):
+    """What one brick has near a dab."""
+
+    channel: Channel
+    box: Box
+    values: Floats
+    distance: Floats  # from the tip's core; one value stands for a part that is well inside
+
+
 def restore(dab: Dab) -> None:
-    field = dab.field
-    layers = [layer for layer in field.edits.layers.values() if not layer.info.link]
     # Measure first: restoring the height moves the ground that the rest is measured to.
-    found = [(layer, list(_bricks_near(dab, layer))) for layer in layers]
-    for layer, bricks in found:
-        _fade(dab, layer, [pair for pair in bricks if math.isfinite(pair[0].channel.fill)])
-        _plug(dab, layer, [pair for pair in bricks if math.isinf(pair[0].channel.fill)])
-    for layer, bricks in found:
-        for channel in dict.fromkeys(brick.channel for brick, _ in bricks):
-            if channel.volumetric and layer.scale <= 4:
-                boxes = [brick.box for brick, _ in bricks if brick.channel is channel]
-                _drop_if_unseen(field, layer, layer.own[channel], boxes)
+    for layer, parts in [(layer, list(_parts(dab, layer))) for layer in _unlinked(dab.field)]:
+        _fade(dab, layer, [part for part in parts if math.isfinite(part.channel.fill)])
+        _plug(dab, layer, [part for part in parts if math.isinf(part.channel.fill)])
 
 
-def _bricks_near(dab: Dab, layer: Layer) -> Iterator[tuple[Brick, Floats]]:
-    """Each brick in reach, with the tip's distance to its samples. One value stands for all."""
-    margin = (2 * _PAD + 1) * layer.scale
-    low, high = ([at / layer.scale for at in corner] for corner in dab.bounds(margin))
-    reach = Box.around(low, high)
+def tidy(dabs: list[Dab]) -> None:
+    """After a stroke, remove what it left without effect, so that those chunks lose their flags."""
+    field = dabs[0].field
+    for layer in _unlinked(field):
+        reaches = [_reach(dab, layer, 2 * _PAD + 1) for dab in dabs]
+        for grid in (grid for grid in layer.own.values() if grid.channel.volumetric):
+            near = (b.box for r in reaches for b in grid.bricks_over(r.rect) if b.box.overlap(r))
+            boxes = list(dict.fromkeys(near))
+            if math.isinf(grid.channel.fill):
+                _drop_loose_bands(field, layer, grid, boxes)
+            if layer.scale <= _COARSEST:
+                _drop_if_unseen(field, layer, grid, boxes)
+
+
+def _unlinked(field: Field) -> list[Layer]:
+    return [layer for layer in field.edits.layers.values() if not layer.info.link]
+
+
+def _reach(dab: Dab, layer: Layer, margin: float) -> Box:
+    """On the layer's lattice, as is `margin`."""
+    corners = dab.bounds(margin * layer.scale + _SLACK)
+    return Box.around(*([at / layer.scale for at in corner] for corner in corners))
+
+
+def _parts(dab: Dab, layer: Layer) -> Iterator[_Part]:
+    reach = _reach(dab, layer, _PAD)
+    core = dab.tip.radius * dab.strength * (1 - _FEATHER) - _PAD * layer.scale
+    to_ground = cache(partial(_distance_to_ground, dab, layer))
     for channel, grid in layer.own.items():
+        is_flat = channel.brick[2] == 1
         for brick in grid.bricks_over(reach.rect):
-            if channel.brick[2] == 1:
-                yield brick, _distance_to_ground(dab, layer, brick.box)
-            elif brick.box.overlap(reach):
-                x, y, z = dab.offsets(brick.box, layer.scale)
+            if not (box := brick.box.overlap(Box.over(reach.rect) if is_flat else reach)):
+                continue
+            if is_flat:
+                distance = to_ground(box)
+            else:
+                x, y, z = dab.offsets(box, layer.scale)
                 corners = x[..., [0, -1]], y[:, [0, -1]], z[[0, -1]]
-                furthest = dab.tip.distance(*corners, dab.move).max(keepdims=True)
-                if furthest < dab.tip.radius * dab.strength * (1 - _FEATHER) - margin:
-                    yield brick, furthest
-                else:
-                    yield brick, dab.tip.distance(x, y, z, dab.move)
+                distance = dab.tip.distance(*corners, dab.move).max(keepdims=True)
+                if distance > core:
+                    distance = dab.tip.distance(x, y, z, dab.move)
+            yield _Part(channel, box, brick.values[box.within(brick.box)], distance)
 
 
 def _distance_to_ground(dab: Dab, layer: Layer, box: Box) -> Floats:
     """To each column's surface as it is or as it would be, so that work in a cave spares it."""
     x, y, _ = dab.offsets(box, layer.scale)
-    columns = np.broadcast_arrays(*(np.rint(axis * layer.scale) for axis in box.axes()[:2]))
-    i, j = (axis.ravel().astype(np.int64) for axis in columns)
-    now, bare = (
-        dab.tip.distance(x, y, heights.reshape(box.shape) / UNIT - dab.centre[2], dab.move)
-        for heights in (dab.field.heights(i, j), unedited(dab.field).heights(i, j))
-    )
-    return np.minimum(now, bare)
+    bare = unedited(dab.field)
+    if layer.scale == 1:
+        both = [heights_over(field, box) for field in (dab.field, bare)]
+    else:
+        columns = np.broadcast_arrays(*(np.rint(axis * layer.scale) for axis in box.axes()[:2]))
+        i, j = (axis.ravel().astype(np.int64) for axis in columns)
+        both = [field.heights(i, j) for field in (dab.field, bare)]
+    z = np.reshape(both, (2, *box.shape[1:])) / UNIT - dab.centre[2]
+    nearest: Floats = dab.tip.distance(x, y, z, dab.move).min(axis=0, keepdims=True)
+    return nearest
 
 
-def _fade(dab: Dab, layer: Layer, bricks: list[tuple[Brick, Floats]]) -> None:
+def _fade(dab: Dab, layer: Layer, parts: list[_Part]) -> None:
     """Bring offsets, heights and paint back to zero, without a step where they go on outside."""
     radius = dab.tip.radius + _SLACK
     cut = {
-        (brick.channel.brick, brick.channel.volumetric)
-        for brick, distance in bricks
-        if (
-            (distance >= radius) & (distance < radius + 2 * layer.scale) & (brick.values != 0)
-        ).any()
+        (channel.brick, channel.volumetric)
+        for channel, _, values, distance in parts
+        if ((distance >= radius) & (distance < radius + 2 * layer.scale) & (values != 0)).any()
     }
-    for brick, distance in bricks:
+    for channel, box, values, distance in parts:
         weight = (distance < radius).astype(np.float32)
-        if (brick.channel.brick, brick.channel.volumetric) in cut:
+        if (channel.brick, channel.volumetric) in cut:
             inward = (dab.tip.radius - distance) / (_FEATHER * dab.tip.radius)
             weight = FALLOFFS["SMOOTH"](np.clip(inward, 0, 1))
         if weight.any():
-            faded = np.trunc(brick.values * (1 - weight * np.float32(dab.blend)))
-            dab.field.edits.write(layer, brick.channel, brick.box, faded)
+            faded = np.trunc(values * (1 - weight * np.float32(dab.blend)))
+            dab.field.edits.write(layer, channel, box, faded)
 
 
-def _plug(dab: Dab, layer: Layer, bricks: list[tuple[Brick, Floats]]) -> None:
-    """Take the tip's shape out of what was dug and added, then the bands that lost their wall."""
-    edits, radius = dab.field.edits, dab.tip.radius * dab.strength + _SLACK
-    for brick, distance in bricks:
-        sign = 1 if brick.channel is LOW else -1
-        kept = np.minimum(sign * brick.values, (distance - radius) * (UNIT / layer.scale))
+def _plug(dab: Dab, layer: Layer, parts: list[_Part]) -> None:
+    """Take the tip's shape out of what was dug and added."""
+    radius = dab.tip.radius * dab.strength + _SLACK
+    for channel, box, values, distance in parts:
+        sign = 1 if channel is LOW else -1
+        kept = np.minimum(sign * values, (distance - radius) * (UNIT / layer.scale))
         kept[kept <= -BAND] = -np.inf
-        edits.write(layer, brick.channel, brick.box, sign * kept)
-    for brick, _ in bricks:
-        channel, around = brick.channel, brick.box.grown(_PAD)
-        if _current(layer, channel, brick.box):
-            values = layer.own[channel].read(around)
-            values[~dilated(values >= 0 if channel is LOW else values < 0, _PAD)] = channel.fill
-            edits.write(layer, channel, brick.box, values[brick.box.within(around)])
+        dab.field.edits.write(layer, channel, box, sign * kept)
+
+
+def _drop_loose_bands(field: Field, layer: Layer, grid: Grid, boxes: list[Box]) -> None:
+    """Remove the distances to walls that are gone."""
+    for box in boxes:
+        around = box.grown(_PAD)
+        values = grid.read(around)
+        shape = values >= 0 if grid.channel is LOW else values < 0
+        values[~dilated(shape, _PAD)] = grid.channel.fill
+        field.edits.write(layer, grid.channel, box, values[box.within(around)])
 
 
 def _drop_if_unseen(field: Field, layer: Layer, grid: Grid, boxes: list[Box]) -> None:
-    """Remove what is left of an edit if none of it shows, like the top of a dig in the air."""
-    waiting = [brick for box in boxes if (brick := _current(layer, grid.channel, box))]
-    remains, bare = set(waiting), without(field, [layer.shown[grid.channel]])
-    while waiting:
-        box = waiting.pop().box.grown(1)
-        shown = Box.around(
-            [at * layer.scale - 1 for at in box[:3]], [at * layer.scale for at in box[3:]]
-        )
-        (heights,) = field.height_grids([shown.rect])
-        if _look_different(field.samples(shown, heights), bare.samples(shown, heights)):
-            return
-        touching = {near for near in grid.bricks_over(box.rect) if near.box.overlap(box)}
-        waiting += touching - remains
-        remains |= touching
-    for brick in remains:
-        field.edits.put((layer.info.id, grid.channel, key_of(grid.channel, brick.box)), None)
+    """Remove each remnant of which nothing shows, like the top of a dig in the air."""
+    bare, kept = without(field, [layer.shown[grid.channel]]), set[Brick]()
+
+    def shows(brick: Brick) -> bool:
+        low, high = ([at * layer.scale for at in end] for end in (brick.box[:3], brick.box[3:]))
+        box = Box.around(low, high).grown(math.ceil(layer.scale) + 1)
+        heights = heights_over(field, box)
+        return _look_different(field.samples(box, heights), bare.samples(box, heights))
+
+    for start in boxes:
+        waiting = [brick] if (brick := grid.get(key_of(grid.channel, start))) else []
+        remnant = set(waiting)
+        while waiting:
+            brick = waiting.pop()
+            if brick in kept or shows(brick):
+                kept |= remnant
+                break
+            around = brick.box.grown(1)
+            touching = [b for b in grid.bricks_over(around.rect) if b.box.overlap(around)]
+            waiting += [near for near in touching if near not in remnant]
+            remnant.update(touching)
+        else:
+            for brick in remnant:
+                place = layer.info.id, grid.channel, key_of(grid.channel, brick.box)
+                field.edits.put(place, None)
 
 
 def _look_different(ours: Floats, theirs: Floats) -> bool:
@@ -133,7 +176,3 @@ def _look_different(ours: Floats, theirs: Floats) -> bool:
         (np.ptp(both[:, a] / (both[:, a] - both[:, b]), axis=0) > _UNSEEN).any()
         for _, a, b in crossings(ours)
     )
-
-
-def _current(layer: Layer, channel: Channel, box: Box) -> Brick | None:
-    return layer.own[channel].get(key_of(channel, box))

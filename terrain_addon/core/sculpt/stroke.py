@@ -62,6 +62,7 @@ class Stroke:
         self._last_dab = STILL
         self._since_dab = 0.0
         self._path: list[Vector] = []
+        self._dabs: list[Dab] = []
         self._reached = False
         x, y, z = self.tip.reach()
         self._halves = field.lattice.half_x + x, field.lattice.half_y + y, TOP + z
@@ -91,6 +92,8 @@ class Stroke:
             raise KarstError("The stroke is outside the world")
         if self._path and self.options.strength:
             self.pending += ramp(self.field, self.options, self.tip, self._path)
+        if self._dabs and self.brush.after:
+            self.pending.append(partial(self.brush.after, self._dabs))
 
     def step(self) -> None:
         self.pending.popleft()()
@@ -161,6 +164,7 @@ class Stroke:
             tip = self.tip.sized(max(self.tip.radius * stop.size, self.brush.radii[0]))
             extras = strength, share, self._anchor or centre, self.tip.radius
             dab = Dab(self.field, self.options, tip, centre, move, *extras)
+            self._dabs.append(dab)
             self.pending.append(partial(self.brush.apply, dab))
 
 

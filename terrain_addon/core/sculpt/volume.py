@@ -14,6 +14,7 @@ from .displace import depth_of, displace
 from .filters import blurred, transformed
 
 _OCTAVES = ((1.0, 1.0), (0.47, 0.5), (0.21, 0.22))  # (size, height)
+_KEPT = 0.85
 
 
 def dig(dab: Dab, *, add: bool = False) -> None:
@@ -36,12 +37,14 @@ def grow(dab: Dab) -> None:
 
 def smooth(dab: Dab) -> None:
     depth = depth_of(dab)
-    width = min(max(round(dab.tip.radius / 2.5) / 2, 1.0), 6.0)
+    width = min(max(round(dab.tip.radius / 3) / 2, 1.0), 6.0)
 
     def motion(distance: Floats, box: Box) -> Floats:
-        return np.clip(blurred(distance, width) - distance, -depth, depth)
+        # A plain blur shrinks all that is curved, so give back most of what it takes broadly.
+        change = blurred(distance, width) - distance
+        return np.clip(change - _KEPT * blurred(change, width), -depth, depth)
 
-    displace(dab, motion, dab.blend, core=0.3)
+    displace(dab, motion, dab.amount, core=0.3)
 
 
 def flatten(dab: Dab) -> None:

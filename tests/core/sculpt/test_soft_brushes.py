@@ -93,6 +93,15 @@ def test_smooth_takes_out_bumps_and_leaves_a_slope_unflagged():
     assert not slope.edits.bitmap
 
 
+@pytest.mark.parametrize(("name", "height"), [("ADD", 40), ("DIG", -40)])
+def test_smooth_keeps_a_pillar_and_a_shaft(name, height):
+    field = make_field()
+    brush(field, name, (0, 0, 0), (0, 0, height), radius=3)
+    brush(field, "SMOOTH", (3, 0, 0), (3, 0, height), radius=10)
+    x, y, _ = vertices(field, cube((0, 0, height / 2), 8)).T
+    assert np.hypot(x, y) == pytest.approx(3, abs=0.5)
+
+
 @pytest.mark.parametrize("sides", ["BOTH", "CUT", "FILL"])
 def test_flatten_cuts_and_fills_to_the_first_point(sides):
     field, box = make_field(lambda x, y: bumps(x, y) + 0.2 * x), cube((0, 0, 0), 20)
