@@ -44,7 +44,7 @@ def label_batches(
 def draw_labels(plates: Any, texts: Any) -> None:
     if not plates:
         return
-    texture = atlas(*_label_size()).texture_color
+    texture = atlas(*_label_size())
     with gpu.matrix.push_pop(), gpu.matrix.push_pop_projection():
         gpu.matrix.load_identity()
         gpu.matrix.load_projection_matrix(Matrix.Identity(4))
@@ -64,11 +64,12 @@ def _label_size() -> tuple[int, int]:
 def atlas(width: int, height: int) -> Any:
     """Every label's text, stacked by its code, in black or white to suit its plate."""
     whole = height * len(_LABELS)
-    with gpu.state.active_framebuffer_get().bind():  # making a buffer unbinds the view's
-        picture = gpu.types.GPUOffScreen(width, whole)
+    # Making a GPUOffScreen would unbind the view's frame buffer in the middle of its drawing.
+    picture = gpu.types.GPUTexture((width, whole), format="RGBA8")
+    target = gpu.types.GPUFrameBuffer(color_slots=picture)
     to_clip = Matrix.Translation((-1, -1, 0)) @ Matrix.Diagonal((2 / width, 2 / whole, 1, 1))
-    with picture.bind(), gpu.matrix.push_pop(), gpu.matrix.push_pop_projection():
-        gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 0), depth=1.0)
+    with target.bind(), gpu.matrix.push_pop(), gpu.matrix.push_pop_projection():
+        target.clear(color=(0, 0, 0, 0))
         gpu.matrix.load_identity()
         gpu.matrix.load_projection_matrix(to_clip)
         pens.set_font(11)

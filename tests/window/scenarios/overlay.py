@@ -81,7 +81,8 @@ def scenario_each_part_of_the_overlay_draws(window):
             for lod, (x, y) in ((1, (-224, 160)), (2, (192, -64))):
                 x, y = window.pixel((x, y, 0))
                 plate = picture[y : y + 17, x - 19 : x + 19]
-                assert count(plate, on_screen(LOD_COLOURS[lod])) > 200
+                colour, text = on_screen(LOD_COLOURS[lod]), plate[4:-4, 6:-6]
+                assert count(plate, colour) > 200 and count(text, colour) < 0.85 * text[..., 0].size
         if part == "show_rings":
             for lod, radius in enumerate((64, 128, 256)):
                 x, y = window.pixel((radius * 0.6, radius * 0.8, 0))
