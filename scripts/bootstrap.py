@@ -5,6 +5,7 @@ This module runs on whichever Python the machine has (3.8 or later), with the st
 
 from __future__ import annotations
 
+import atexit
 import ctypes.util
 import importlib.util
 import os
@@ -178,3 +179,11 @@ def enter_bpy_environment(release: str | None = None, extra: Sequence[str] = ())
     if Path(sys.prefix).resolve() != interpreter.parent.parent:
         sys.exit(subprocess.call([str(interpreter), *sys.argv]))
     sys.path.insert(0, str(ROOT))
+
+
+def register_addon() -> None:
+    """Inside that environment, turn the checkout's add-on on until the script ends."""
+    from terrain_addon import registration
+
+    registration.register()
+    atexit.register(registration.unregister)  # or the 4.5 wheel hangs at exit

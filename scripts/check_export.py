@@ -7,7 +7,6 @@ level is exported again, and a capsule walks every passage. Shards run under GNU
 from __future__ import annotations
 
 import argparse
-import atexit
 import json
 import shutil
 import sys
@@ -15,7 +14,14 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from bootstrap import ENVS, ROOT, enter_bpy_environment, install_system_packages, run
+from bootstrap import (
+    ENVS,
+    ROOT,
+    enter_bpy_environment,
+    install_system_packages,
+    register_addon,
+    run,
+)
 from build import install, program
 
 ENGINES = ROOT / "tests" / "engines"
@@ -62,10 +68,8 @@ def check(arguments: argparse.Namespace, scratch: Path) -> None:
     import bpy
 
     from cave_level import make_level
-    from terrain_addon import registration
 
-    registration.register()
-    atexit.register(registration.unregister)
+    register_addon()
     bpy.ops.wm.read_homefile(use_empty=True)
     karst: Any = bpy.ops.karst  # type: ignore[attr-defined]
     project, tile_size = scratch / "project", min(256, arguments.size / 4)

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import atexit
 import sys
 from pathlib import Path
 
-from bootstrap import RELEASES, ROOT, enter_bpy_environment
+from bootstrap import RELEASES, ROOT, enter_bpy_environment, register_addon
 
 IMPORT_OPTIONS = {
     "size": "the heightmap's west-east extent",
@@ -37,10 +36,8 @@ def main() -> None:
     enter_bpy_environment(arguments.bpy)
 
     import demo_scene
-    from terrain_addon import registration
 
-    registration.register()
-    atexit.register(registration.unregister)  # or the 4.5 wheel hangs at exit
+    register_addon()
     given = {name: getattr(arguments, name) for name in IMPORT_OPTIONS}
     try:
         demo_scene.build(arguments.heightmap, {k: v for k, v in given.items() if v is not None})

@@ -22,7 +22,8 @@ def main() -> None:
     python = environment("lint", packages, RELEASES[default_release()].python)
     typed = [path for path in arguments.paths if path.startswith(("terrain_addon", "scripts"))]
     checks = [
-        ["ruff", "check", *(["--fix"] if arguments.fix else []), *arguments.paths],
+        # Ruff's cache misses that a new module changes how the imports of it are sorted.
+        ["ruff", "check", "--no-cache", *(["--fix"] if arguments.fix else []), *arguments.paths],
         ["ruff", "format", *([] if arguments.fix else ["--check"]), *arguments.paths],
     ]
     if typed or not arguments.paths:

@@ -1,6 +1,5 @@
 """Timing, and the rows of the table."""
 
-import atexit
 import importlib
 import os
 import platform
@@ -12,6 +11,8 @@ from typing import Any
 
 import bpy
 import numpy as np
+
+from bootstrap import register_addon
 
 HEADER = "| Work | Karst | Beside | Its figure | Ratio | Target |\n|---|---|---|---|---|---|"
 HEIGHTMAPS = Path(
@@ -30,10 +31,7 @@ def machine() -> str:
 
 
 def start() -> None:
-    from terrain_addon import registration
-
-    registration.register()
-    atexit.register(registration.unregister)
+    register_addon()
     empty_scene()
 
 

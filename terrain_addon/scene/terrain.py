@@ -149,7 +149,7 @@ class Terrain:
             self.model.aim(tuple((x, y) for x, y in voxels.tolist()), policy or self.policy, held)
 
     def show(self, *, audit: bool = False) -> None:
-        """Bring all the meshes up to date. With `audit`, first look for the user's changes to them."""
+        """Bring all the meshes up to date. With `audit`, first look for the user's changes."""
         if self.static:
             return
         start, filled, rebuilt = time.perf_counter(), self.pool.filled, self.model.rebuilt

@@ -3,10 +3,10 @@ import re
 import numpy as np
 import pytest
 
+from heightmap_files import ascii_grid, hills
 from terrain_addon.core.errors import KarstError
 from terrain_addon.core.heightmaps import ascii_grid as module
 from terrain_addon.core.heightmaps.raster import ReadOptions
-from heightmap_files import ascii_grid, hills
 
 SAMPLES = np.rint(hills(12, 17) * 4000) / 4 - 100
 TEXT = ascii_grid(SAMPLES, cell=2.5)

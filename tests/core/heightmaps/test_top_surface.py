@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from heightmap_files import hills
 from terrain_addon.core.errors import KarstError
 from terrain_addon.core.heightmaps.surface import top_surface
-from heightmap_files import hills
 
 
 def grid_triangles(rows, columns):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+
 from heightmap_files import hills, levels, write_raw, write_tiff
 
 
