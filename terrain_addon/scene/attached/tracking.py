@@ -23,7 +23,8 @@ _SLICE = 0.05  # seconds of work in one
 class _State:
     pending: bool = True
     paused: int = 0
-    quiet_at: int = -1  # the count of disturbances at which no terrain had anything attached
+    refreshing: bool = False
+    quiet_at: tuple[int, int] | None = None  # when no terrain had anything attached
     shows_progress: bool = False
 
 
@@ -31,22 +32,26 @@ _state = _State()
 
 
 def notice_change() -> None:
-    _state.pending, _state.quiet_at = True, -1
+    _state.pending, _state.quiet_at = True, None
     if bpy.app.background:
         catch_up()
 
 
 def catch_up(budget: float = math.inf) -> None:
     """Refresh the scene's terrains, if anything may have changed."""
-    if _state.paused or not _state.pending or _state.quiet_at == disturbances():
+    if _state.paused or not _state.pending or _state.quiet_at == _moment():
         return
     deadline, scene = time.monotonic() + budget, bpy.context.scene
     roots = [root for root in roots_among(scene.objects if scene else ()) if _has_attached(root)]
     if not roots:
-        _state.quiet_at = disturbances()
+        _state.quiet_at = _moment()
+        return
     done = True
     _state.paused += 1
     try:
+        if bpy.context.view_layer:
+            bpy.context.view_layer.update()  # to hear of the user's changes before making ours
+        _state.refreshing = True
         for root in roots:
             with reported_once():
                 if any(family.borrowed(root)):
@@ -56,7 +61,7 @@ def catch_up(budget: float = math.inf) -> None:
                     family.make_own(root)
                 done = refresh(root, deadline) and done
     finally:
-        _state.paused -= 1
+        _state.paused, _state.refreshing = _state.paused - 1, False
     _state.pending = not done
 
 
@@ -84,6 +89,10 @@ def problem_of(root: bpy.types.Object, entry: Any) -> str:
     """Why a link or a surface could not be refreshed, or nothing."""
     track = tracks.get((root.session_uid, entry.key))
     return track.problem if track else ""
+
+
+def _moment() -> tuple[int, int]:
+    return disturbances(), bpy.context.scene.session_uid if bpy.context.scene else 0
 
 
 def _has_attached(root: bpy.types.Object) -> bool:
@@ -118,10 +127,10 @@ def _tick() -> float:
 
 
 def _after_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    if depsgraph.mode != "VIEWPORT" or _state.paused:
+    if depsgraph.mode != "VIEWPORT" or _state.refreshing:
         return
     _state.pending = True
-    if _state.quiet_at == disturbances():
+    if _state.quiet_at == _moment():
         return
     for update in depsgraph.updates:
         if update.is_updated_geometry and isinstance(update.id, bpy.types.Object):
@@ -133,7 +142,7 @@ def _after_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> Non
 def _forget(*_: Any) -> None:
     tracks.clear()
     reshaped.clear()
-    _state.pending, _state.quiet_at = True, -1
+    _state.pending, _state.quiet_at = True, None
 
 
 def _after_undo(*_: Any) -> None:

@@ -40,38 +40,28 @@ def build(group: Any, layers: Sequence[Any]) -> None:
         g.math("MULTIPLY_ADD", patches.near[1], 0.5, patches.wide[2]), 0.5, 1, 0.8, 1.2
     )
 
-    colours, roughnesses, normals = [], [], []
+    colours, roughnesses, tilts = [], [], []
     for layer, pattern in zip(layers, PATTERNS, strict=True):
         images = layer.color_image, layer.roughness_image, layer.normal_image
         projection = Triplanar(g, place, normal, layer.scale) if any(images) else None
-        height, tilt, roughness = None, None, (layer.roughness,) * 3
+        tilt, roughness = (0, 0, 0), (layer.roughness,) * 3
         if projection and layer.color_image:
             colours.append(g.scaled(projection.colour(layer.color_image), mottle))
         else:
-            tint, height, tilt = pattern(g, place, layer.scale, patches)
+            tint, tilt = pattern(g, place, layer.scale, patches)
             colours.append(g.vector("MULTIPLY", tint, tuple(layer.color)))
         if projection and layer.roughness_image:
             roughness = projection.colour(layer.roughness_image)
         roughnesses.append(roughness)
         if projection and layer.normal_image:
             tilt = projection.tilt(layer.normal_image, green_down=layer.normal_format == "DIRECTX")
-            height = None
-        facing = _in_world(
-            g, g.vector("ADD", normal, g.scaled(tilt, layer.bump)) if tilt else normal
-        )
-        if height:
-            bump = g.node(
-                "ShaderNodeBump", {"Distance": layer.bump, "Height": height, "Normal": facing}
-            )
-            facing = bump.outputs[0]
-        normals.append(facing)
-    colour, finish, bumped = (g.blend(weights, parts) for parts in (colours, roughnesses, normals))
-    g.node("NodeGroupOutput", {0: colour, 1: finish, 2: g.vector("NORMALIZE", bumped)})
-
-
-def _in_world(g: Graph, normal: Value) -> Value:
+        tilts.append(g.scaled(tilt, layer.bump))
+    colour, finish, tilt = (g.blend(weights, parts) for parts in (colours, roughnesses, tilts))
+    # Only the part along the surface counts, so that no tilt turns a normal into the rock.
+    tilted = g.vector("ADD", normal, g.vector("SUBTRACT", tilt, g.vector("PROJECT", tilt, normal)))
     spaces = {"vector_type": "NORMAL", "convert_from": "OBJECT", "convert_to": "WORLD"}
-    return g.node("ShaderNodeVectorTransform", {0: normal}, **spaces).outputs[0]
+    facing = g.node("ShaderNodeVectorTransform", {0: tilted}, **spaces).outputs[0]
+    g.node("NodeGroupOutput", {0: colour, 1: finish, 2: g.vector("NORMALIZE", facing)})
 
 
 def _sharpened(g: Graph, noise: Value) -> list[Value]:

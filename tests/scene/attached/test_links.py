@@ -294,3 +294,13 @@ def test_the_list_and_the_selection_follow_each_other(blender):
     assert bpy.context.selected_objects == [first]
     bpy.ops.object.delete()
     assert manager.karst_shape == 1 and not second.select_get()
+
+
+def test_an_edit_is_not_missed_when_a_setting_changes_right_after_it(blender):
+    root, first = add(), cube()
+    bpy.ops.karst.stamp_mesh()
+    cube(location=(30, 0, -12))
+    bpy.ops.karst.stamp_mesh()
+    first.modifiers.new("Grow", "DISPLACE").strength = 12
+    root.karst.links[1].operation = "ADD"
+    assert sound() and is_air(root, (7, 0, -12))
