@@ -195,6 +195,10 @@ def new_material(name: str, colour: Colour) -> bpy.types.Material:
 
 def natural_material(root: bpy.types.Object) -> bpy.types.Material:
     """A new material for the root's layers. Only its group is ever written again."""
+    for layer in layers_of(root):  # stored, so that no later default can change a saved terrain
+        for name in ("color", "scale", "roughness", "bump"):
+            if not layer.is_property_set(name):
+                setattr(layer, name, getattr(layer, name))
     material: Any = new_material("Karst Ground", (0.2, 0.22, 0.12))
     tree, shader = material.node_tree, _shader_of(material)
     node = tree.nodes.new("ShaderNodeGroup")

@@ -52,6 +52,7 @@ def _paths_of(curve: Any) -> list[Floats]:
     with scratch as data:
         ribbon = data.curves.new("Ribbon", "CURVE")
         ribbon.dimensions, ribbon.extrude = "3D", 1.0
+        ribbon.twist_mode = "Z_UP"  # another twist carries an edit's rounding along the whole curve
         obj = data.objects.new("Ribbon", ribbon)
         for spline in curve.splines:
             ribbon.splines.clear()

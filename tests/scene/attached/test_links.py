@@ -304,3 +304,51 @@ def test_an_edit_is_not_missed_when_a_setting_changes_right_after_it(blender):
     first.modifiers.new("Grow", "DISPLACE").strength = 12
     root.karst.links[1].operation = "ADD"
     assert sound() and is_air(root, (7, 0, -12))
+
+
+def test_an_appended_terrain_brings_its_shapes_and_is_copied_with_its_scene(blender, tmp_path):
+    add().location.x = 5
+    tunnel()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "caves.blend"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.append(directory=str(tmp_path / "caves.blend" / "Object"), filename="Terrain")
+    root = bpy.data.objects["Terrain"]
+    bpy.ops.karst.update_view(location=(0, 0, 0))
+    assert is_air(root, (-20, 0, -12))
+    bpy.ops.scene.new(type="FULL_COPY")
+    twin = bpy.data.objects["Terrain.001"]
+    twin.karst.links[0].object.location.y = 20
+    bpy.ops.karst.update_view(location=(0, 0, 0))
+    assert is_air(twin, (0, 20, -12)) and not is_air(root, (0, 20, -12))
+
+
+def test_export_catches_up_and_so_does_a_removal_by_script(blender, tmp_path):
+    root, obj = add(), tunnel()
+    obj.location.y = 20
+    bpy.ops.karst.export(directory=str(tmp_path), format="OBJ", layout="VIEW")
+    assert is_air(root, (0, 20, -12))
+    bpy.data.objects.remove(obj)
+    assert sound() and not terrain_of(root).field.edits.bitmap
+
+
+def test_moving_one_control_point_rebuilds_only_the_chunks_near_it(blender):
+    root = add(size=512)
+    obj = curve(*((x, 9 * np.sin(x), -12) for x in range(-200, 201, 20)))
+    obj.data.splines[0].type = "NURBS"
+    obj.data.splines[0].order_u = 4
+    bpy.ops.karst.tunnel_from_curve(roughness=0.4)
+    model = terrain_of(root).model
+    before = dict(model.chunks)
+    obj.data.splines[0].points[2].co.z += 3
+    assert sound()
+    rebuilt = [chunk.spec.rect for node, chunk in model.chunks.items() if chunk is not before[node]]
+    assert rebuilt and max(rect[0] for rect in rebuilt) < -100
+
+
+def test_an_upright_curve_with_a_bevel_gives_a_shaft_of_that_radius(blender):
+    root = add()
+    curve((0, 0, 9), (0, 0, -40), (30, 0, -40)).data.bevel_depth = 5
+    bpy.ops.karst.tunnel_from_curve()
+    points = cave_points(root)
+    wall = points[points[:, 2] > -30]
+    assert np.abs(np.hypot(wall[:, 0], wall[:, 1]) - 5).max() < 0.05
