@@ -8,6 +8,7 @@ import numpy as np
 
 import scenes
 from shots import add_camera, fly, quick_render, read_picture, watching
+from terrain_addon.scene import guard
 from terrain_addon.scene.terrain import terrain_of
 
 
@@ -60,6 +61,19 @@ def scenario_cycles_animation_then_a_cancelled_one(window):
     assert len({shape, *seen}) == 2
     yield from settled(window, root)
     assert (root.karst.plan, scenes.shape(root)) == (plan, shape)
+
+
+def scenario_only_a_locked_interface_lets_a_render_change_the_meshes(window):
+    root = yield from set_up(window, "BLENDER_WORKBENCH")
+    shape = scenes.shape(root)
+    with watching(lambda: scenes.shape(root)) as seen:
+        for locked in (False, True):
+            bpy.context.scene.render.use_lock_interface = locked
+            with window.context():
+                bpy.ops.render.render("INVOKE_DEFAULT")
+            yield from finished(window)
+    assert [each == shape for each in seen] == [True, False]
+    assert any("Lock Interface was off" in notice for notice in guard.notices)
 
 
 def scenario_eevee_still(window):
