@@ -38,7 +38,7 @@ def select_root_for_chunk(layer: bpy.types.ViewLayer) -> None:
         layer.objects.active = root
 
 
-def _tend() -> None:
+def _tend(*, may_delete: bool = True) -> None:
     """Make chunks come, go and hide with their roots."""
     roots = roots_among(bpy.data.objects)
     forget_terrains(keep=roots)
@@ -52,13 +52,22 @@ def _tend() -> None:
                 orphans.append(obj)
             else:  # the user took it from its terrain
                 pooled.release(obj)
-    pooled.discard(orphans)
+    pooled.discard(orphans if may_delete else [])
     for root in roots:
         presence = pooled.presence(root)
         if state.presences.setdefault(root.session_uid, presence) != presence:
             state.presences[root.session_uid] = presence
             pooled.follow_root(root, [o for o in pooled.chunk_objects(root) if not o.library])
-    state.object_count = len(bpy.data.objects)
+    state.object_count = -1 if orphans and not may_delete else len(bpy.data.objects)
+
+
+def _before_update(*_: Any) -> None:
+    """Deleting after an update would crash any handler that then reads `depsgraph.updates`."""
+    app: Any = bpy.app
+    if state.object_count != len(bpy.data.objects) and not app.is_job_running("RENDER"):
+        disturb()
+        with reported_once():
+            _tend()
 
 
 def _after_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
@@ -71,11 +80,9 @@ def _after_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> Non
             if active.mode != "OBJECT":
                 state.entered.add(pooled.owner_of(active))
         kinds: Any = ("COLLECTION", "SCENE", "MATERIAL")
-        if state.object_count != len(bpy.data.objects) or any(
-            map(depsgraph.id_type_updated, kinds)
-        ):
+        if any(map(depsgraph.id_type_updated, kinds)):
             disturb()
-            _tend()
+            _tend(may_delete=False)
 
 
 def _after_undo(*_: Any) -> None:
@@ -106,6 +113,7 @@ handlers = (
     ("redo_post", _after_undo),
     ("load_post", _after_load),
     ("save_pre", _before_save),
+    ("depsgraph_update_pre", _before_update),
     ("depsgraph_update_post", _after_update),
 )
 

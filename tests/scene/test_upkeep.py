@@ -80,6 +80,21 @@ def test_deleting_the_root_takes_its_chunks_and_undo_brings_all_back(blender):
     assert (shape(root), field_digest(root)) == before
 
 
+def test_another_handler_can_read_the_update_in_which_a_root_was_deleted(blender):
+    first, _, seen = add(), add(), []
+
+    def read(scene, depsgraph):
+        seen.extend(update.id.original.name for update in depsgraph.updates)
+
+    blender.app.handlers.depsgraph_update_post.append(read)
+    try:
+        blender.data.objects.remove(first)
+        blender.context.view_layer.update()
+    finally:
+        blender.app.handlers.depsgraph_update_post.remove(read)
+    assert seen and {obj.parent.name for obj in blender.data.objects if obj.data} == {"Terrain.001"}
+
+
 @pytest.mark.parametrize("harm", ["delete", "move", "unparent", "duplicate"])
 def test_a_chunk_object_that_is_tampered_with_is_replaced(blender, harm):
     root = add()

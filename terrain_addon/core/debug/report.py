@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from ..lattice import CELLS, FACE_NAMES, FACES, Node, ancestor, parent
 from ..meshing.spec import ChunkSpec
@@ -15,12 +16,17 @@ class Census(NamedTuple):
     triangles: int
 
 
+_counted: WeakKeyDictionary[Model, tuple[int, Census]] = WeakKeyDictionary()
+
+
 def census(model: Model) -> Census:
-    chunks = model.chunks.values()
-    return Census(
-        Counter((spec.node[0], spec.mode) for spec, _ in chunks),
-        sum(len(surface.triangles) for _, surface in chunks),
-    )
+    """Counted again only after a change, since a panel asks on every redraw."""
+    if model not in _counted or _counted[model][0] != model.rebuilt:
+        chunks = model.chunks.values()
+        kinds: Counter[tuple[int, str]] = Counter((spec.node[0], spec.mode) for spec, _ in chunks)
+        triangles = sum(len(surface.triangles) for _, surface in chunks)
+        _counted[model] = model.rebuilt, Census(kinds, triangles)
+    return _counted[model][1]
 
 
 def chunk_at(model: Model, x: float, y: float) -> Node | None:
