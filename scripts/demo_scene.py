@@ -95,7 +95,7 @@ def dig_cave(cave: Matrix) -> None:
     sculpt("DIG", 8, (-20, -14, -1), (-15, 6, -1), (-12, 26, -3))
     sculpt("DIG", 22, (-26, 58, -2), (-44, 70, -4))
     sculpt("ADD", 3, (9, 8, -14), (10, 9, 0), (8, 8, 14))
-    sculpt("ROUGHEN", 34, *passage[:3], grain=0.25, strength=0.5)
+    sculpt("ROUGHEN", 34, *passage[:3], grain=0.3)
 
 
 def add_camera(cave: Matrix, reach: float) -> Any:
@@ -114,9 +114,9 @@ def add_camera(cave: Matrix, reach: float) -> Any:
 def add_light(cave: Matrix) -> None:
     sun, lamp = bpy.data.lights.new("Sun", "SUN"), bpy.data.lights.new("Lamp", "POINT")
     sun.energy, sun.color = 6.0, (1.0, 0.86, 0.68)
-    lamp.energy, lamp.color = 30_000 * cave.median_scale**2, (1.0, 0.5, 0.18)
+    lamp.energy, lamp.color = 60_000 * cave.median_scale**2, (1.0, 0.5, 0.18)
     add_object(sun, cave @ Vector((-60, -70, 48)), cave.translation)
-    add_object(lamp, cave @ Vector((-6, 30, -2)), cave.translation)
+    add_object(lamp, cave @ Vector((-24, 56, -10)), cave.translation)
 
 
 def add_haze(centre: Vector, reach: float) -> None:
