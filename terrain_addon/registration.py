@@ -48,11 +48,11 @@ MODULES = (
     "operators.command_line",
     # Panels show in this order.
     "ui.main_panel",
-    "ui.source_panel",
     "ui.brush_panel",
     "ui.brush_tools",
     "ui.objects_panel",
     "ui.section",
+    "ui.source_panel",
     "ui.material_panel",
     "ui.policy_panel",
     "ui.inspect_panel",

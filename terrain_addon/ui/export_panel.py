@@ -18,6 +18,7 @@ class KARST_PT_export(TerrainPanel):
         layout.prop(settings, "directory", text="", placeholder="Folder")
         draw_options(layout, settings)
         layout.operator("karst.export", text="Export...", icon="EXPORT").use_saved = True
+        layout.operator("karst.convert_to_mesh", icon="OUTLINER_OB_MESH")
 
 
 classes = (KARST_PT_export,)

@@ -37,8 +37,6 @@ class KARST_PT_main(KarstPanel):
         column.operator("karst.choose_heightmap", text="Import Heightmap", icon="IMAGE_DATA")
         column.operator("karst.terrain_from_mesh", icon="MESH_GRID")
         root = find_root(context)
-        if root:
-            layout.operator("karst.convert_to_mesh", icon="OUTLINER_OB_MESH")
         if root and is_read_only(root):
             paragraph(context, layout, "This terrain is linked from another file, and read-only.")
         elif not root and roots_among(context.scene.objects):
