@@ -56,6 +56,8 @@ class MouseStroke:
         root = active_root(context)
         terrain = terrain_of(root)
         terrain.check_editable()
+        if not root.visible_get():
+            raise KarstError("The terrain is hidden")
         settings = tool_settings(context, self.brush)
         for name in SHARED:
             if not self.properties.is_property_set(name):

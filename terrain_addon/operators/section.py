@@ -43,7 +43,7 @@ class KARST_OT_section(KarstOperator):
         return self.execute(context)
 
     def run(self, context: Any) -> None:
-        view, kind = context.space_data.region_3d, self.kind
+        view, kind = section.view_of(context), self.kind
         context.area.tag_redraw()
         if kind == "OFF" or (kind == "MOUSE" and section.section_of(view) is not None):
             section.clear(context)

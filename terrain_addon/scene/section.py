@@ -11,6 +11,13 @@ import numpy as np
 from ..core.arrays import Floats
 
 
+def view_of(context: Any) -> Any:
+    """The view under the mouse, or from a panel the area's main one."""
+    if context.region and context.region.type == "WINDOW" and context.region_data:
+        return context.region_data
+    return getattr(context.space_data, "region_3d", None)
+
+
 def section_of(view: Any) -> Floats | None:
     """The world-space plane. The view shows the points where `plane @ (x, y, z, 1) >= 0`."""
     if not (view and view.use_clip_planes):
@@ -24,10 +31,10 @@ def cut(context: Any, point: Floats, normal: Floats) -> None:
     space = context.space_data
     if space.shading.type not in ("SOLID", "WIREFRAME"):  # the others cannot clip
         space.shading.type = "SOLID"
-    view = space.region_3d
+    view = view_of(context)
     if section_of(view) is None:
         # Blender clips only once its own operator has made the region's bounds.
-        region = next(r for r in reversed(context.area.regions) if r.type == "WINDOW")
+        region = next(r for r in context.area.regions if r.type == "WINDOW" and r.data == view)
         with context.temp_override(region=region):
             far = 100_000
             bpy.ops.view3d.clip_border(xmin=-far, xmax=far, ymin=-far, ymax=far)
@@ -41,7 +48,7 @@ def move(view: Any, plane: Floats) -> None:
 
 
 def clear(context: Any) -> None:
-    space = context.space_data
-    if section_of(space.region_3d) is not None:
-        space.region_3d.use_clip_planes = False
-        space.shading.show_backface_culling = False
+    view = view_of(context)
+    if section_of(view) is not None:
+        view.use_clip_planes = False
+        context.space_data.shading.show_backface_culling = False

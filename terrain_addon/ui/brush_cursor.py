@@ -41,7 +41,7 @@ def draw_cursor(_context: Any, _tool: Any, mouse: tuple[int, int]) -> None:
 
 def _draw(context: Any, root: bpy.types.Object, name: str, mouse: tuple[int, int]) -> None:
     terrain, live = loaded_terrain(root), live_stroke.current
-    if not terrain:
+    if not (terrain and root.visible_get()):
         return
     field, settings, brush = terrain.field, tool_settings(context, name), BRUSHES[name]
     size, is_solid = field.lattice.voxel_size, brush.spread == "SWEEP"

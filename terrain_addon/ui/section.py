@@ -106,7 +106,7 @@ def _draw_face(view: Any, root: Any, plane: Any) -> None:
 
 
 def _view() -> Any:
-    return getattr(bpy.context.space_data, "region_3d", None)
+    return section.view_of(bpy.context)
 
 
 def _get_offset(_: Any) -> float:

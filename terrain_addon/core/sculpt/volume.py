@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..field.box import Box
-from ..field.channels import BAND
+from ..field.channels import BAND, SOLID_BRICK
 from ..lattice import UNIT
 from .carve import carve
 from .dab import Dab
@@ -14,13 +14,24 @@ from .displace import depth_of, displace
 from .filters import blurred, transformed
 
 _OCTAVES = ((1.0, 1.0), (0.47, 0.5), (0.21, 0.22))  # (size, height)
-_KEPT = 0.85
+_KEPT = 0.85  # of the girth that a plain blur would take
+_AT_ONCE = 1 << 20  # samples
 
 
 def dig(dab: Dab, *, add: bool = False) -> None:
     if box := dab.box(BAND / UNIT):
         edits = dab.field.edits
-        carve(edits, edits.brush_layer(), box, dab.distance(box) - dab.tip.radius, add=add)
+        for part in _slabs(box):
+            carve(edits, edits.brush_layer(), part, dab.distance(part) - dab.tip.radius, add=add)
+
+
+def _slabs(box: Box) -> list[Box]:
+    """A large box in layers of whole bricks, which bounds the memory."""
+    if math.prod(box.shape) <= _AT_ONCE:
+        return [box]
+    step = SOLID_BRICK[2]
+    floors = range(box.z0 // step * step, box.z1, step)
+    return [box._replace(z0=max(z, box.z0), z1=min(z + step, box.z1)) for z in floors]
 
 
 def add(dab: Dab) -> None:

@@ -6,6 +6,7 @@ import time
 import addon_utils
 import bpy
 import numpy as np
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 import extension
 import scenes
@@ -259,6 +260,29 @@ def scenario_long_work_shows_progress_and_can_be_cancelled(window):
     yield from window.screenshot("brush_progress")
     yield from window.key("ESC")
     assert is_idle(window) and scenes.field_digest(root()) == before
+
+
+def scenario_a_placed_terrain_is_picked_in_each_quarter_of_a_quad_view(window):
+    yield from start(window)
+    root().location, root().rotation_euler.z, root().scale = (7, 3, 2), 0.6, (2, 2, 2)
+    yield from window.look((0, -40, 30), (0, 0, 0))
+    with window.context():
+        bpy.ops.screen.region_quadview()
+    yield from window.redraw()
+    quarters = [region for region in window.area.regions if region.type == "WINDOW"]
+    top = next(r for r in quarters if r.data.view_matrix[2][2] > 0.99)
+    for region, point in ((top, (9, -5, 2)), (quarters[-1], (-8, 6, 2))):
+        x, y = location_3d_to_region_2d(region, region.data, point)
+        yield from window.click((region.x + x, region.y + y))
+        assert scenes.is_air(root(), np.add(point, (0, 0, -2)))
+        assert not scenes.is_air(root(), np.add(point, (0, 0, -6)))
+    yield from window.move((top.x + top.width // 2, top.y + top.height // 3))
+    yield from window.key("C")
+    yield from window.key("PAGE_DOWN")
+    assert top.data.use_clip_planes and not quarters[-1].data.use_clip_planes
+    yield from window.screenshot("brush_quad")
+    with window.context():
+        bpy.ops.screen.region_quadview()
 
 
 def scenario_picking_is_exact_far_away_and_in_a_cave(window):
