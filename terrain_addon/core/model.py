@@ -42,6 +42,7 @@ class Model:
         self._suspect = set(self.layout.styles)  # may have come, gone or got another spec
         self._stale: dict[Node, tuple[int, int]] = {}  # and between which z their field changed
         self._ready: dict[ChunkSpec, Surface] = {}  # meshed, and not yet in `chunks`
+        self._first: list[ChunkSpec] | None = None  # what the first `settle` still lacks
         self._changed: set[Node] = set()
         self._weights: dict[Node, tuple[Rule, Floats]] = {}
         self.aim((), settings or Settings())
@@ -69,9 +70,16 @@ class Model:
         with self.layout.previewing() as affected:
             specs, earlier = self._needed(affected)
         waiting = sorted((spec for spec in specs if spec not in self._ready), key=_batch_order)
-        few = waiting[: 2 if waiting and waiting[0].mode == "MC" else 4]
-        self._mesh([spec for spec in few if spec.mode == few[0].mode], earlier)
-        return bool(few)
+        return self._mesh_few(waiting, earlier)
+
+    def prepare_first(self) -> bool:
+        """The same for the first `settle`, which needs every chunk."""
+        if self.chunks:
+            return False
+        if self._first is None:
+            self._catch_up()
+            self._first = sorted(self._needed(self._suspect)[0], key=_batch_order)
+        return self._mesh_few(self._first, {})
 
     def step(self) -> None:
         """Go one split, merge or change of style toward the plan."""
@@ -80,17 +88,8 @@ class Model:
 
     def settle(self) -> set[Node]:
         """Take in the field's changes and reach the plan. Returns the chunks that edits touched."""
-        dirty = self.field.edits.take_dirty()
-        self.aim(self.plan.eyes)
-        while not self.layout.settled:
-            self._take_step()
-        for box in set(dirty):
-            self._ready.clear()
-            for node in self.layout.chunks_touching(box.reach):
-                z0, z1 = self._stale.get(node, (box.z0, box.z1 - 1))
-                self._stale[node] = min(z0, box.z0), max(z1, box.z1 - 1)
+        self._catch_up()
         touched = set(self._stale)
-        self._suspect |= touched
         self._rebuild()
         return touched
 
@@ -117,6 +116,18 @@ class Model:
         positions = whole.positions(lattice.voxel_size)
         return find_faults(positions, whole.normals, whole.triangles, rim_of(self.field))
 
+    def _catch_up(self) -> None:
+        dirty = self.field.edits.take_dirty()
+        self.aim(self.plan.eyes)
+        while not self.layout.settled:
+            self._take_step()
+        for box in set(dirty):
+            self._ready.clear()
+            for node in self.layout.chunks_touching(box.reach):
+                z0, z1 = self._stale.get(node, (box.z0, box.z1 - 1))
+                self._stale[node] = min(z0, box.z0), max(z1, box.z1 - 1)
+        self._suspect.update(self._stale)
+
     def _take_step(self) -> None:
         step, affected = self.layout.step()
         old, new = self.chunks.get(step.node), self.layout.styles.get(step.node)
@@ -142,6 +153,16 @@ class Model:
     def _mesh(self, specs: list[ChunkSpec], earlier: dict[Node, Earlier]) -> None:
         surfaces = mesh_chunks(self.field, specs, earlier)
         self._ready.update((spec, surfaces[spec.node]) for spec in specs)
+
+    def _mesh_few(self, waiting: list[ChunkSpec], earlier: dict[Node, Earlier]) -> bool:
+        """Take a few milliseconds' work off the end of a sorted list. False if it is empty."""
+        if not waiting:
+            return False
+        mode = waiting[-1].mode
+        few = [spec for spec in waiting[-2 if mode == "MC" else -4 :] if spec.mode == mode]
+        del waiting[-len(few) :]
+        self._mesh(few, earlier)
+        return True
 
     def _rebuild(self) -> None:
         specs, earlier = self._needed(self._suspect)

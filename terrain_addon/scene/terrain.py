@@ -177,10 +177,13 @@ class Terrain:
         if self.static:
             return False
         model, pool = self.model, self.pool
+        start, rebuilt, spent = time.perf_counter(), model.rebuilt, 0.0
+        while model.prepare_first():  # a file's saved meshes show meanwhile
+            if time.perf_counter() - start > budget:
+                return True
         if model.outdated:
             self.show()
             return False
-        start, rebuilt, spent = time.perf_counter(), model.rebuilt, 0.0
         pool.roster.check(self.root)
         while spent <= budget * _START_MESHING_BY:
             if model.layout.settled or not model.prepare():

@@ -120,6 +120,24 @@ def test_the_scene_is_closed_after_every_tick(blender):
     assert ticks > 10 and shape(terrain.root) == stepped
 
 
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_an_opened_file_is_meshed_over_many_ticks(blender, tmp_path, interrupted):
+    root = add(source="NOISE", size=256.0)
+    sculpt((0, 0, 0))
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    if interrupted:
+        sculpt((-100, 100, 0), (100, 100, 0), radius=30)
+    expected = shape(root)
+    blender.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    terrain = terrain_of(blender.data.objects["Terrain"])
+    assert all(terrain.advance(0) for _ in range(8)) and terrain.pool.filled == 0
+    if interrupted:
+        sculpt((-100, 100, 0), (100, 100, 0), radius=30)
+    while terrain.advance(0):
+        pass
+    assert terrain.pool.filled and shape(terrain.root) == expected
+
+
 def test_200_digs_in_16_km_share_objects(blender):
     root = add(size=16384.0)
     with terrain_of(root).editing() as field:
