@@ -42,6 +42,16 @@ def dab_seconds(brush: str, radius: float, *, in_cave: bool = False) -> float:
     return statistics.median(times)
 
 
+def stroke_seconds(brush: str, radius: float) -> float:
+    """The median of strokes six radii long that follow the ground."""
+    field, times = new_terrain().field, []
+    for y in np.linspace(-60, 60, REPEATS):
+        hits = [raycast(field, (x * radius, y, 5000), (0, 0, -1)) for x in (-3, -1, 1, 3)]
+        path = [hit.position.tolist() for hit in hits if hit]
+        times.append(harness.seconds(partial(harness.sculpt, path, brush=brush, radius=radius)))
+    return statistics.median(times)
+
+
 def run() -> None:
     volume = [name for name, brush in BRUSHES.items() if not brush.on_heights and name != "DIG"]
     for in_cave, names in ((False, volume), (True, ["ERODE", "SMOOTH", "FLATTEN", "RESTORE"])):
@@ -50,6 +60,10 @@ def run() -> None:
             for name in names:
                 work = f"{BRUSHES[name].label}, radius {radius}{', on a cave wall' * in_cave}"
                 harness.at_most(work, dab_seconds(name, radius, in_cave=in_cave), "Dig", dig, 3)
+    dig = stroke_seconds("DIG", 8)
+    for name in ("ERODE", "SMOOTH", "ROUGHEN"):
+        work = f"{BRUSHES[name].label}, radius 8, a stroke of 48 m"
+        harness.at_most(work, stroke_seconds(name, 8), "Dig", dig, 3)
     for name, brush in BRUSHES.items():
         for radius in (2, 8, 32, 256) if brush.on_heights else ():
             harness.figure(f"{brush.label}, radius {radius}", dab_seconds(name, radius))

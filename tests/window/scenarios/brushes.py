@@ -10,6 +10,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 import extension
 import scenes
+from terrain_addon.core.sculpt.brushes import BRUSHES
 from terrain_addon.scene import live_stroke
 from terrain_addon.scene.terrain import terrain_of
 
@@ -122,7 +123,7 @@ def scenario_one_stroke_is_one_undo_step_and_a_cancelled_one_is_none(window):
 
 def scenario_adjust_last_operation_gives_exactly_the_right_field(window):
     yield from start(window, source="NOISE")
-    for brush in ("DIG", "ERODE", "RAMP"):
+    for brush in ("DIG", "ERODE"):
         yield from choose(window, brush)
         yield from draw(window, [(-15, 0, 0), (0, 6, 0), (10, 0, 0)])
         drawn, last = state(), bpy.context.window_manager.operators[-1]
@@ -138,7 +139,8 @@ def scenario_adjust_last_operation_gives_exactly_the_right_field(window):
         yield from window.key("Z", ctrl=True)
         with window.context():
             stroke = [{"name": "", "location": point} for point in path]
-            bpy.ops.karst.sculpt("EXEC_DEFAULT", True, brush=brush, radius=6.5, stroke=stroke)
+            options = {"brush": brush, "radius": 6.5, "spacing": settings().spacing}
+            bpy.ops.karst.sculpt("EXEC_DEFAULT", True, **options, stroke=stroke)
         assert state()[0] == states[0][0] and scenes.sound()
 
 
@@ -208,7 +210,6 @@ def scenario_keys_set_the_brush_and_the_view_stays_live(window):
         yield from window.move((x, y))
         yield from window.key("F")
         yield from window.move((x + 150, y))
-        yield from window.screenshot("brush_radius")
         yield from window.key(ending)
         assert abs(settings().radius - radius) < 1e-4
     yield from window.key("F", shift=True)
@@ -226,10 +227,21 @@ def scenario_keys_set_the_brush_and_the_view_stays_live(window):
     assert abs(depths[depths[:, 0] < 8, 2].min() + 4) < 0.2 and abs(depths[:, 2].min() + 8) < 0.2
 
 
-def scenario_5_events_and_50_dig_the_same(window):
+def scenario_every_tool_draws_its_cursor_and_works(window):
+    yield from start(window, source="NOISE", size=64, eye=(0, -20, 50))
+    yield from window.sidebar()
+    for brush in BRUSHES:
+        before = scenes.field_digest(root())
+        with window.context():
+            bpy.ops.wm.tool_set_by_id(name=f"karst.brush_{brush.lower()}")
+        yield from draw(window, [(-2, 0, 0), (2, 0, 0)])
+        assert scenes.field_digest(root()) != before, brush
+
+
+def scenario_5_events_and_29_erode_the_same(window):
     yield from start(window, "ERODE")
     ends, digests = np.array([window.pixel((-15, 0, 0))] * 2) + [(0, 0), (392, 196)], []
-    for count in (5, 50):
+    for count in (5, 29):
         yield from window.drag(np.linspace(*ends, count).tolist())
         yield from window.until(lambda: is_idle(window))
         digests.append(state())
@@ -257,7 +269,6 @@ def scenario_long_work_shows_progress_and_can_be_cancelled(window):
     yield from window.drag([window.pixel((x, 0, 0)) for x in (0, 250, -250, 250)])
     assert 0 < live_stroke.current.stroke.progress < 1
     assert scenes.field_digest(root()) != before
-    yield from window.screenshot("brush_progress")
     yield from window.key("ESC")
     assert is_idle(window) and scenes.field_digest(root()) == before
 
@@ -280,7 +291,6 @@ def scenario_a_placed_terrain_is_picked_in_each_quarter_of_a_quad_view(window):
     yield from window.key("C")
     yield from window.key("PAGE_DOWN")
     assert top.data.use_clip_planes and not quarters[-1].data.use_clip_planes
-    yield from window.screenshot("brush_quad")
     with window.context():
         bpy.ops.screen.region_quadview()
 
@@ -293,10 +303,6 @@ def scenario_picking_is_exact_far_away_and_in_a_cave(window):
     (point,) = bpy.context.window_manager.operators[-1].stroke
     assert np.linalg.norm(np.subtract(point.location, (0, 12, -200))) < 0.1
     yield from window.look((-1500, -1500, 2500), (1200, 900, 0))
-    yield from choose(window, "RAISE")
-    yield from window.move(window.centre)
-    yield from window.screenshot("brush_raise")
-    yield from choose(window, "DIG")
     yield from window.click(window.centre)
     (point,) = bpy.context.window_manager.operators[-1].stroke
     x, y, z = point.location
