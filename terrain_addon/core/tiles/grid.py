@@ -1,14 +1,15 @@
 """The regular grid of tiles, counted from the world's south-west corner."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..lattice import Rect
+from ..lattice import FACE_STEPS, Rect
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Tile:
-    column: int
     row: int
+    column: int
     box: Rect
 
 
@@ -32,6 +33,25 @@ def tiles_in(world: Rect, side: int, region: tuple[float, float, float, float]) 
         for column in columns:
             x, y = world[0] + column * side, world[1] + row * side
             tiles.append(
-                Tile(column, row, (x, y, min(x + side, world[2]), min(y + side, world[3])))
+                Tile(row, column, (x, y, min(x + side, world[2]), min(y + side, world[3])))
             )
     return tiles
+
+
+def with_outdated_neighbours(
+    chosen: set[Tile], others: set[Tile], is_outdated: Callable[[Tile], bool]
+) -> set[Tile]:
+    """`chosen`, and those of `others` that must change with them.
+
+    An edit may cross a border, so an outdated tile cannot stay beside one that is made anew.
+    """
+    chosen, unseen = set(chosen), {(tile.column, tile.row): tile for tile in others - chosen}
+    changing = list(filter(is_outdated, chosen))
+    while changing:
+        tile = changing.pop()
+        for east, north in FACE_STEPS:
+            neighbour = unseen.pop((tile.column + east, tile.row + north), None)
+            if neighbour and is_outdated(neighbour):
+                chosen.add(neighbour)
+                changing.append(neighbour)
+    return chosen

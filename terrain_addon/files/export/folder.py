@@ -11,7 +11,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +42,7 @@ class Folder:
         self._receipts = sorted(self.directory.glob(self._receipt_pattern))
         self._digests: dict[str, set[str]] = {}
         self._tiles: dict[tuple[str, str], Json] = {}
+        self.listed: dict[str, Json] = {}  # the manifest's tiles in every format, by file
         # The manifest is read last: a receipt that has just gone is in it by then.
         for path in [*self._receipts, self.directory / self.manifest_name]:
             try:
@@ -62,8 +63,10 @@ class Folder:
             for name, digest in [*record["files"].items(), *record.get("earlier", [])]:
                 if _OWN_PATH.fullmatch(name):
                     self._digests.setdefault(name, set()).add(digest)
-            for tile in record["tiles"]:
+            for tile in [*record["tiles"], *record.get("other_formats", [])]:
                 self._tiles[tile["file"], tile["stamp"]] = tile
+                if path.name == self.manifest_name:
+                    self.listed[tile["file"]] = tile
         except KarstError:
             raise
         except (ValueError, KeyError, TypeError, AttributeError) as error:
@@ -84,6 +87,11 @@ class Folder:
     def is_ours(self, name: str, *more_digests: str) -> bool:
         path = self.directory / name
         return path.is_file() and _digest(path) in {*self._digests.get(name, ()), *more_digests}
+
+    def own_files(self, wanted: Callable[[str], bool]) -> dict[str, str]:
+        """The digests of the `wanted` files that earlier runs wrote and that are still intact."""
+        names = filter(self.is_ours, filter(wanted, sorted(self._digests)))
+        return {name: _digest(self.directory / name) for name in names}
 
     def may_write(self, name: str, *more_digests: str) -> bool:
         return not os.path.lexists(self.directory / name) or self.is_ours(name, *more_digests)

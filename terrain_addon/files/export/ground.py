@@ -16,7 +16,7 @@ from ...core.field.field import Field
 from ...core.lattice import UNIT, Node, Rect
 from ...core.materials.rule import Rule
 from ...core.materials.weights import layer_weights
-from ...core.meshing.mesher import mesh_region
+from ...core.meshing.mesher import mesh_region, region_specs
 from ...core.meshing.surface import Surface
 from ...core.tiles.chain import Level
 from ...scene.materials import layers_of, rule_of
@@ -71,11 +71,13 @@ class Ground:
         return dataclasses.replace(self, field=Field(self.field.lattice, self.field.source))
 
     def fingerprint(self, box: Rect) -> str:
-        """Differs whenever the meshes in `box` may differ."""
-        return self._settings_digest + self.field.fingerprint(box)
+        """Differs whenever edits may have changed the meshes in `box`."""
+        # An edit that stays outside the box can still change the mesher of a chunk in or beside it.
+        return repr(region_specs(self.field, box)) + self.field.fingerprint(box)
 
     @cached_property
-    def _settings_digest(self) -> str:
+    def settings_digest(self) -> str:
+        """Differs whenever anything else may have changed them."""
         source = self.field.source
         assert dataclasses.is_dataclass(source)
         digest = hashlib.sha256(

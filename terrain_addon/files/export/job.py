@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...core.errors import KarstError
 from ...core.tiles.chain import build_chain
-from ...core.tiles.grid import Tile
+from ...core.tiles.grid import Tile, tiles_in, with_outdated_neighbours
 from . import manifest
 from .engines import ENGINES
 from .folder import Folder, Json
@@ -86,7 +86,8 @@ class Job:
     def _export_tiles(self) -> Iterator[None]:
         assert self.tiling
         index, count = self.options.shard
-        tiles = self.tiling.tiles[index - 1 :: count]
+        chosen, staying = self._choose_tiles()
+        tiles = chosen[index - 1 :: count]
         self.outcome.total = len(tiles)
         self.engine.check(self.directory, self.ground)
         for tile in tiles:
@@ -103,12 +104,41 @@ class Job:
             entries.append(entry)
             yield
         if count == 1:
-            self._finish(entries)
+            self._finish(entries + staying)
             return
         self.folder.commit(entries)
         self.folder.refresh()
-        if everything := self._from_all_shards(self.tiling.tiles):
-            self._finish(everything)
+        if everything := self._from_all_shards(chosen):
+            self._finish(everything + staying)
+
+    def _choose_tiles(self) -> tuple[list[Tile], list[Json]]:
+        """The tiles to bring up to date, and the entries of those that stay as they are.
+
+        A region adds to the ground that the folder has. That is made anew only where it would not
+        fit: all of it after a change of settings, and else where an edit leaves the region.
+        """
+        assert self.tiling
+        if not self.options.region:
+            return self.tiling.tiles, []
+        listed, lattice = self.folder.listed, self.ground.field.lattice
+        held = set()
+        for file, entry in listed.items():
+            if file.endswith(self.format.suffix) and (self.directory / file).exists():
+                x0, y0, x1, y1 = (metres / lattice.voxel_size for metres in entry["area"])
+                held.update(tiles_in(lattice.rect, self.tiling.side, (x0, y0, x1, y1)))
+        chosen = with_outdated_neighbours(
+            {*self.tiling.tiles, *(tile for tile in held if not self._may_stay(tile))},
+            held,
+            lambda tile: listed.get(self._file(tile), {}).get("stamp") != self._stamp(tile),
+        )
+        return sorted(chosen), [listed[self._file(tile)] for tile in held - chosen]
+
+    def _may_stay(self, tile: Tile) -> bool:
+        entry = self.folder.listed.get(self._file(tile))
+        if not (entry and entry["stamp"].startswith(self._settings_stamp())):
+            return False
+        # A run that did not finish may have replaced the file that the manifest describes.
+        return self.folder.holds(entry) or not self.folder.is_ours(entry["file"])
 
     def _from_all_shards(self, tiles: list[Tile]) -> list[Json] | None:
         """Every tile's entry, once each is in place. Whichever shard sees that finishes."""
@@ -126,12 +156,14 @@ class Job:
     def _file(self, tile: Tile) -> str:
         return self._name(tile) + self.format.suffix
 
-    def _stamp(self, tile: Tile) -> str:
-        """A digest of all that a tile's file is made from."""
+    def _settings_stamp(self) -> str:
         assert self.tiling
-        options = self.tiling.tolerance, self.options.lods, self.options.collision
-        parts = REVISION, self.engine_name, options, tile.box, self.ground.fingerprint(tile.box)
-        return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
+        options = self.tiling.side, self.tiling.tolerance, self.options.lods, self.options.collision
+        return _digest(REVISION, self.engine_name, options, self.ground.settings_digest)
+
+    def _stamp(self, tile: Tile) -> str:
+        """Digests of all that a tile's file is made from: the settings, then the edits."""
+        return self._settings_stamp() + _digest(self.ground.fingerprint(tile.box))
 
     def _build(self, tile: Tile) -> Generator[None, None, Json]:
         assert self.tiling
@@ -147,6 +179,7 @@ class Job:
             "file": self._file(tile),
             "column": tile.column,
             "row": tile.row,
+            "area": [side * ground.field.lattice.voxel_size for side in tile.box],
         }
         entry |= manifest.describe_bounds(geometries, ground)
         entry["lods"] = manifest.describe_levels(name, levels, entry["radius"], ground)
@@ -166,6 +199,7 @@ class Job:
         if self.tiling:
             record["tile_size"] = round(self.tiling.side * self.ground.voxel, 6)
             record["collision"] = self.options.collision
+            entries = sorted(entries, key=lambda entry: (entry["row"], entry["column"]))
         record["tiles"] = entries
         files = record["files"] = {entry["file"]: entry["sha256"] for entry in entries}
         merged = []
@@ -177,7 +211,17 @@ class Job:
                 files[extra.name] = folder.stage_bytes(extra.name, extra.content)
             elif note := extra.advise(self.directory / extra.name):
                 self.outcome.notes.add(note)
+        # An export replaces only the tiles in its own format, with their import settings.
+        suffix = self.format.suffix
+        files |= folder.own_files(lambda name: name not in files and suffix not in name)
+        record["other_formats"] = [
+            entry for name, entry in folder.listed.items() if name in files and suffix not in name
+        ]
         folder.stage_bytes(folder.manifest_name, manifest.encode(record))
         folder.commit(entries, merged)
         folder.tidy(set(files))
         self.outcome.complete = True
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.blake2b(repr(parts).encode(), digest_size=8).hexdigest()

@@ -28,6 +28,16 @@ def test_a_second_export_builds_only_what_changed(blender, tmp_path):
     assert contents(tmp_path / "a") == contents(tmp_path / "fresh")
 
 
+@pytest.mark.parametrize("tile_size", [32.0, 24.0])
+def test_a_dab_that_changes_a_neighbours_mesher_leaves_no_stale_tile(blender, tmp_path, tile_size):
+    blender.ops.karst.add_terrain(size=64.0)
+    export(blender, tmp_path / "a", tile_size=tile_size, lods=1)
+    dig(blender, [(-17, -17, -30), (-17, -17, 30)])
+    for folder in ("a", "fresh"):
+        export(blender, tmp_path / folder, tile_size=tile_size, lods=1)
+    assert contents(tmp_path / "a") == contents(tmp_path / "fresh")
+
+
 @pytest.mark.parametrize("change", ["seed", "location", "error"])
 def test_a_change_to_the_whole_terrain_rebuilds_every_tile(blender, tmp_path, change):
     root = small_world(blender)
@@ -48,7 +58,7 @@ def test_only_our_own_files_are_replaced_or_removed(blender, tmp_path):
         export(blender, tmp_path)
     assert contents(tmp_path) == before
 
-    manifest = export(blender, tmp_path, use_region=True, region_min=(-9, -9), region_max=(-1, -1))
+    manifest = export(blender, tmp_path, tile_size=64.0)
     assert [tile["file"] for tile in manifest["tiles"]] == ["World_x00_y00.glb"]
     left = {"World.manifest.json", "World_x00_y00.glb", "World_x01_y01.glb", "World_x09_y09.glb"}
     assert set(contents(tmp_path)) == left

@@ -38,7 +38,7 @@ def test_exporting_again_keeps_what_the_user_did_in_godot(blender, tmp_path):
     settings.write_text(settings.read_text() + "nodes/root_name=Home\n")
 
     dig(blender, [(-20, -20, -20)])
-    export(blender, tmp_path, engine="GODOT", **SOUTH_WEST)
+    export(blender, tmp_path, engine="GODOT", tile_size=64.0)
     text = scene.read_text()
     assert script in text and chest in text and "material_override = null" in text
     assert '[node name="World_x01_y01" type="Node3D" parent="."]' in text
