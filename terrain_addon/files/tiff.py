@@ -23,7 +23,7 @@ _NONE, _LZW, _PACKBITS, _LZMA = 1, 5, 32773, 34925
 _DEFLATE = (8, 32946)
 _FLOAT_PREDICTOR = 3
 _WHITE_IS_ZERO, _PALETTE = 0, 3
-_GDAL_METADATA, _GDAL_NODATA = 42112, 42113
+_ORIENTATION, _GDAL_METADATA, _GDAL_NODATA = 274, 42112, 42113
 
 _CUT_SHORT = "it is cut short or damaged. Download or export it again"
 _CONVERT = "Save it with Deflate compression and no predictor"
@@ -34,14 +34,15 @@ def read_tiff(path: Path, options: ReadOptions) -> Raster:
 
     try:
         with tifffile.TiffFile(path) as file:
-            return _read_page(path, file.pages.first, options)
+            return _read_first_page(path, file.pages, options)
     except (KarstError, MemoryError):
         raise
     except Exception as error:  # Damaged tags fail in tifffile with errors of every type.
         raise KarstError(f"{_CUT_SHORT} ({error})") from error
 
 
-def _read_page(path: Path, page: Any, options: ReadOptions) -> Raster:
+def _read_first_page(path: Path, pages: Any, options: ReadOptions) -> Raster:
+    page = pages.first
     _check_layout(path, page)
     text = page.tags.valueof(_GDAL_NODATA)
     nodata = float(text.replace(",", ".")) if text else None
@@ -51,7 +52,12 @@ def _read_page(path: Path, page: Any, options: ReadOptions) -> Raster:
         channels = _decode(page, nodata)
         if page.photometric == _PALETTE and not page.is_geotiff:
             channels = [(table >> 8).astype(np.uint8)[channels[0]] for table in page.colormap]
+    if not page.is_geotiff:
+        channels = [_upright(channel, page.tags.valueof(_ORIENTATION, 1)) for channel in channels]
     raster = from_channels(channels, options.encoding)
+    for mask in pages if page.is_geotiff else ():  # GDAL's other way to mark voids
+        if mask.is_mask and mask.shape == raster.samples.shape:
+            raster = replace(raster, masked=mask.asarray(maxworkers=1) == 0)
     if raster.nodata is None:
         raster = replace(raster, nodata=nodata)
     raster = georeferenced(raster, _geo_keys(page), page.tags.valueof(_GDAL_METADATA) or "")
@@ -59,6 +65,13 @@ def _read_page(path: Path, page: Any, options: ReadOptions) -> Raster:
         samples = raster.samples.dtype.type(raster.white) - raster.samples
         raster = replace(raster, samples=samples, nodata=nodata and raster.white - nodata)
     return raster
+
+
+def _upright(channel: Array, orientation: int) -> Array:
+    """As an image viewer shows it. From 5 on, the stored rows are the picture's columns."""
+    turned = channel.T if orientation > 4 else channel
+    corner = (orientation - 1) % 4  # of the first sample, clockwise from the top left
+    return turned[:: -1 if corner > 1 else 1, :: -1 if corner in (1, 2) else 1]
 
 
 def _geo_keys(page: Any) -> dict[str, Any]:
@@ -115,4 +128,6 @@ def _decode_in_blender(path: Path, page: Any) -> list[Array]:
                 raise KarstError(_CUT_SHORT)
     is_grey = page.samplesperpixel == 1 and page.photometric != _PALETTE
     channels = read_channels(path, page.dtype, 1 if is_grey else 4)
+    if page.photometric == _WHITE_IS_ZERO and page.dtype == np.uint8:
+        channels = [255 - channel for channel in channels]  # Blender inverts this one type itself.
     return channels if is_grey or page.samplesperpixel in (2, 4) else channels[:3]

@@ -58,6 +58,9 @@ PICTURES = {
     "lzw.tif": lambda path, g: write_tiff(path, levels(g), compression="lzw"),
     "rgb8.tif": lambda path, g: write_tiff(path, stacked(g, "u1"), compression="lzw"),
     "inverted.tif": lambda path, g: write_tiff(path, ~levels(g), photometric="miniswhite"),
+    "inverted8.tif": lambda path, g: write_tiff(
+        path, ~levels(g, "u1"), photometric="miniswhite", compression="lzw"
+    ),
     "float.tif": lambda path, g: write_tiff(path, g, tile=(16, 16), compression="zlib"),
     "grey.EXR": lambda path, g: write_exr(path, g),
     "rgb.exr": lambda path, g: write_exr(path, g, "RGB"),
@@ -109,6 +112,7 @@ def test_elevations_are_the_files_own_below_sea_level_too(tmp_path, name, shape)
         ({"pixel": (10, 10), "keys": {1024: 1, 3076: 9002, 4099: 9001}}, (3.048, 3.048), 1),
         ({"pixel": (10, 10), "keys": {1024: 1, 4096: 6360}}, (10, 10), 0.3048),
         ({"pixel": (10, 10), "corner": (0, 8_400_000), "keys": {1024: 1, 3072: 3857}}, (5, 5), 1),
+        ({"pixel": (10, 10), "corner": (0, 8_400_000), "keys": {1024: 1, 3072: 3395}}, (5, 5), 1),
         (
             {"pixel": (1, 1), "tags": [(METADATA, "s", 0, '<Item role="scale">0.1</Item>')]},
             (1, 1),
@@ -160,6 +164,35 @@ def test_no_data_is_filled(tmp_path, dtype, nodata, declared, compression):
         heightmap, fit(heightmap, Scale())
     )
     assert at_samples(fit(heightmap, Scale()).image) == pytest.approx(slope, abs=0.2)
+
+
+def test_samples_under_a_geotiffs_mask_are_voids(tmp_path):
+    slope = 1000.0 + 3 * np.indices((30, 40)).sum(axis=0)
+    known = np.ones(slope.shape, bool)
+    known[10:20, 12:25] = False
+    path = write_tiff(tmp_path / "a.tif", slope * known, (5, 5))
+    write_tiff(path, known, append=True, subfiletype=4, photometric="mask", compression="zlib")
+    assert at_samples(fit(read(path), Scale()).image) == pytest.approx(slope, abs=0.2)
+
+
+@pytest.mark.parametrize("compression", [None, "lzw"])
+@pytest.mark.parametrize(
+    ("orientation", "stored"),
+    [(2, np.fliplr), (4, np.flipud), (5, np.transpose), (6, np.rot90), (8, lambda a: a[::-1].T)],
+)
+def test_a_tiff_comes_in_as_viewers_show_it(tmp_path, orientation, stored, compression):
+    grey, tags = levels(hills()), [(274, "H", 1, orientation)]
+    path = write_tiff(tmp_path / "a.tif", stored(grey), tags=tags, compression=compression)
+    assert np.array_equal(read(path).samples, grey)
+
+
+@pytest.mark.parametrize("unit", ["ft", "ftUS"])
+def test_feet_that_only_the_systems_name_shows(tmp_path, unit):
+    name = f"NAD83 / East ({unit}) + NAVD88 height|"
+    keys = (1, 1, 1, 2, 1024, 0, 1, 1, 1026, 34737, len(name), 0)
+    tags = [(34735, "H", len(keys), keys), (34737, "s", 0, name)]
+    path = write_tiff(tmp_path / "a.tif", hills() * 900, (10, 10), keys={}, tags=tags)
+    assert read(path).pixel == pytest.approx((3.048, 3.048), rel=1e-5)
 
 
 def test_transparent_pixels_are_voids_unless_there_is_ground_under_them(tmp_path):

@@ -19,7 +19,7 @@ from .scale import (
 # EPSG codes.
 _LENGTHS = {9001: 1.0, 9002: FOOT, 9003: SURVEY_FOOT, 9036: 1000.0}
 _HEIGHTS_IN_FEET = {5702: SURVEY_FOOT, 6360: SURVEY_FOOT, 8228: FOOT}
-_WEB_MERCATOR = {3857, 3785, 900913}
+_MERCATOR = {3857, 3785, 900913, 3395}
 _PROJECTED, _GEOGRAPHIC = 1, 2
 _UNIT_NAMES = {"ft": FOOT, "foot": FOOT, "feet": FOOT, "us survey foot": SURVEY_FOOT}
 _UNIT_NAMES |= dict.fromkeys(("m", "metre", "meter", "metres", "meters"), 1.0) | {"cm": 0.01}
@@ -81,9 +81,11 @@ def _metres_per_unit(
         radii = EARTH if is_earth else (equator, keys.get("GeogSemiMinorAxisGeoKey", equator))
         return *from_degrees((1, 1), centre[1], radii), 1.0
     citation = f"{keys.get('GTCitationGeoKey')} {keys.get('PCSCitationGeoKey')}"
-    if keys.get("ProjectedCSTypeGeoKey") in _WEB_MERCATOR or "Auxiliary_Sphere" in citation:
+    if keys.get("ProjectedCSTypeGeoKey") in _MERCATOR or "Auxiliary_Sphere" in citation:
         return *from_mercator((1, 1), centre[1]), 1.0
-    unit = SURVEY_FOOT if "(ftUS)" in citation.split("+")[0] else 1.0
+    # GeoTIFF 1.1 leaves the unit to the EPSG code, so only the system's name shows it.
+    name = citation.split("+")[0]
+    unit = SURVEY_FOOT if "(ftUS)" in name else FOOT if "(ft)" in name else 1.0
     unit = keys.get("ProjLinearUnitSizeGeoKey", unit)
     unit = _LENGTHS.get(keys.get("ProjLinearUnitsGeoKey", 0), unit)
     return unit, unit, unit if unit < 1 else 1.0  # a survey in feet has its heights in feet

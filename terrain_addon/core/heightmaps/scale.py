@@ -43,7 +43,7 @@ def from_projection_file(
     `at_origin` says that the grid's corner is at (0, 0), as in a model or a local survey.
     """
     projection = beside(path, ".prj").upper()
-    if "PSEUDO" in projection and "MERCATOR" in projection or "AUXILIARY_SPHERE" in projection:
+    if re.search("(PSEUDO|WORLD).MERCATOR|AUXILIARY_SPHERE", projection):
         return from_mercator(pixel, centre[1]), 1.0
     if projection and not re.search(r"^\s*GEOGC|PROJECTION\s+GEOGRAPHIC", projection):
         if re.search(r"FOOT|\bUNITS\s+FEET", projection):
