@@ -17,6 +17,8 @@ _held = 0
 
 def on_change(group: Any, context: bpy.types.Context) -> None:
     """The `update` of every setting that shapes the meshes. A refused value is put back."""
+    from .attached.tracking import notice_change  # it needs the settings, which need this
+
     root = group.id_data
     if _held or not is_root(root):
         return
@@ -30,6 +32,7 @@ def on_change(group: Any, context: bpy.types.Context) -> None:
     else:
         if _keeps_own_values(group):
             accept(group)
+        notice_change()
 
 
 def _keeps_own_values(group: Any) -> bool:
@@ -54,6 +57,7 @@ def changing(root: bpy.types.Object) -> Iterator[Any]:
         with held():
             yield settings
         terrain = terrain_of(root)
+        terrain.check_editable()
         terrain.show()
     except BaseException:
         _put_back(settings)

@@ -13,8 +13,12 @@ STAMP = "karst_stamp"
 """On a pooled mesh: a token for what it shows, and the checksum of that, as "token:checksum"."""
 DRESSED = "karst_material"
 """On a pooled mesh: the material that Karst last gave it."""
+_PLAIN_ATTRIBUTES = {"position", "custom_normal", "material_index", "sharp_face"}
 
 Slots = list[bpy.types.Material | None]
+
+unrecorded: set[int] = set()
+"""The `session_uid` of each pooled object that no undo step is known to hold."""
 
 
 def chunk_objects(root: bpy.types.Object) -> list[bpy.types.Object]:
@@ -75,6 +79,7 @@ def new_chunk_objects(root: bpy.types.Object, count: int, slots: Slots) -> list[
         obj.parent = root
         obj.lock_location = obj.lock_rotation = obj.lock_scale = (True, True, True)
         objects.append(obj)
+        unrecorded.add(obj.session_uid)
     follow_root(root, objects)
     return objects
 
@@ -88,14 +93,13 @@ def presence(root: bpy.types.Object) -> tuple[Any, ...]:
 def follow_root(root: bpy.types.Object, objects: list[bpy.types.Object]) -> None:
     """Put chunk objects in their root's collections, and hide them with it."""
     wanted = set(root.users_collection)
-    for collection in (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)):
-        if not collection.library and not collection.override_library:
-            inside = set(collection.objects)
-            for obj in objects:
-                if collection in wanted and obj not in inside:
-                    collection.objects.link(obj)
-                elif collection not in wanted and obj in inside:
-                    collection.objects.unlink(obj)
+    for collection in _local_collections():
+        inside = set(collection.objects)
+        for obj in objects:
+            if collection in wanted and obj not in inside:
+                collection.objects.link(obj)
+            elif collection not in wanted and obj in inside:
+                collection.objects.unlink(obj)
     hidden = root.hide_get()
     for obj in objects:
         for flag in ("hide_viewport", "hide_render"):
@@ -103,6 +107,27 @@ def follow_root(root: bpy.types.Object, objects: list[bpy.types.Object]) -> None
                 setattr(obj, flag, getattr(root, flag))
     for obj in [obj for obj in objects if obj.hide_get() != hidden]:
         obj.hide_set(hidden)
+
+
+def unlink_unrecorded() -> None:
+    """Take the newest objects out of the scene, which must be done before an undo or a redo.
+
+    Undo frees the objects that its step lacks, and leaves alone a collection that is the same in
+    both steps. One that had gained an object since, as the view moved, would hold freed memory.
+    """
+    if not unrecorded:
+        return
+    for collection in _local_collections():
+        for obj in [obj for obj in collection.objects if obj.session_uid in unrecorded]:
+            if is_chunk(obj) and obj.mode == "OBJECT":
+                collection.objects.unlink(obj)
+    for layer in (layer for scene in bpy.data.scenes for layer in scene.view_layers):
+        layer.objects.keys()  # a view layer drops them only when it is next read
+
+
+def _local_collections() -> list[bpy.types.Collection]:
+    every = (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes))
+    return [each for each in every if not each.library and not each.override_library]
 
 
 def is_displaced(obj: bpy.types.Object) -> bool:
@@ -113,8 +138,12 @@ def put_back(obj: bpy.types.Object) -> None:
     obj.matrix_basis = obj.matrix_parent_inverse = Matrix.Identity(4)
 
 
-def was_changed(mesh: bpy.types.Mesh) -> bool:
-    """Whether the geometry is no longer what Karst wrote."""
+def was_changed(obj: bpy.types.Object) -> bool:
+    """Whether the geometry is no longer what Karst wrote, or has gained data such as a UV map."""
+    mesh = mesh_of(obj)
+    names = {a.name for a in mesh.attributes if not a.name.startswith((".", "karst_"))}
+    if names - _PLAIN_ATTRIBUTES or obj.vertex_groups or mesh.shape_keys:
+        return True
     written = str(mesh.get(STAMP, ":0")).rpartition(":")[2]
     return written != str(checksum(read_positions(mesh), read_corners(mesh)))
 
@@ -133,7 +162,7 @@ def discard(objects: list[bpy.types.Object]) -> None:
     """Delete pooled objects with their meshes, except for those that the user has changed."""
     doomed: list[Any] = []
     for obj in objects:
-        if was_changed(mesh_of(obj)):
+        if was_changed(obj):
             rescue(obj)
         else:
             doomed += [obj, obj.data] if mesh_of(obj).users == 1 else [obj]

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from .changes import changing
-from .chunk_objects import chunk_objects
+from .chunk_objects import chunk_objects, unrecorded
 from .clipping import view_spaces
 from .materials import natural_group, natural_material, show_weights
 from .store import new_store
@@ -37,6 +37,7 @@ def new_terrain(context: bpy.types.Context, name: str = "Terrain") -> Iterator[A
         made = [root, store, material, natural_group(material), *chunks]
         bpy.data.batch_remove([*made, *(obj.data for obj in chunks)])
         raise
+    unrecorded.difference_update(obj.session_uid for obj in chunk_objects(root))  # as the root is
     select_only(layer, root)
     # Rebuilding meshes for a render while the interface draws them crashes Blender.
     scene.render.use_lock_interface = True

@@ -80,7 +80,7 @@ class Pool:
 
 
 def _reclaim(obj: bpy.types.Object) -> bool:
-    if pooled.was_changed(mesh_of(obj)):
+    if pooled.was_changed(obj):
         pooled.rescue(obj)
         return False
     return True

@@ -56,7 +56,7 @@ class Roster:
             group = groups.get(stamp)
             if group in self._showing:  # the user duplicated a chunk: the newer one is theirs
                 pooled.release(obj)
-            elif audit and pooled.was_changed(mesh):
+            elif audit and pooled.was_changed(obj):
                 pooled.rescue(obj)
             elif group:
                 self._showing[group] = obj.name

@@ -15,7 +15,7 @@ from ..core.field.channels import CHANNELS
 from ..core.field.edits import Edits, Place
 from ..core.field.layer import LayerInfo
 from ..core.lattice import MAX_VOXEL
-from .roots import settings_of
+from .roots import is_read_only, roots_among, settings_of
 
 FORMAT = 1
 _REGION = 256  # samples along a region's side
@@ -33,14 +33,26 @@ def new_store() -> bpy.types.Text:
     return store
 
 
+def separate_stores(roots: list[bpy.types.Object]) -> None:
+    """Give each duplicate a copy of the store that it shares with an older root.
+
+    Do this as soon as the duplicate appears. Undo leaves a root alone that is the same in two
+    steps, and frees what was made since, so a later copy would leave it pointing at freed memory.
+    """
+    taken = set()
+    for root in sorted(roots, key=lambda root: root.session_uid):
+        settings = settings_of(root)
+        if settings.store in taken and not is_read_only(root):
+            settings.store = settings.store.copy()
+            settings.store.use_fake_user = False
+        taken.add(settings.store)
+
+
 def writable_store(root: bpy.types.Object) -> Any:
-    """The root's store, first copied if another root shares it, as a duplicate does."""
-    settings = settings_of(root)
-    store = settings.store
-    if store.users - store.use_fake_user > 1:
-        settings.store = store.copy()
-        settings.store.use_fake_user = False
-    return settings.store
+    """The root's store, which no other root shares."""
+    if settings_of(root).store.users > 1:
+        separate_stores(roots_among(bpy.data.objects))
+    return settings_of(root).store
 
 
 def new_token() -> str:

@@ -8,8 +8,10 @@ import bpy
 from . import chunk_objects as pooled
 from . import guard
 from .guard import reported_once
+from .releases import drop_stale_copies
 from .roots import root_of, roots_among
 from .roster import disturb
+from .store import separate_stores
 from .terrain import forget_terrains, loaded_terrain, terrain_of
 
 
@@ -42,12 +44,16 @@ def _tend(*, may_delete: bool = True) -> None:
     """Make chunks come, go and hide with their roots."""
     roots = roots_among(bpy.data.objects)
     forget_terrains(keep=roots)
+    drop_stale_copies(roots)
+    separate_stores(roots)
     deleted = state.presences.keys() - {root.session_uid for root in roots}
     orphans = []
-    for obj in bpy.data.objects:
+    for obj in sorted(bpy.data.objects, key=lambda obj: -obj.session_uid):
         if pooled.is_chunk(obj) and not obj.library:
             if obj.parent in roots:
                 pooled.mark(obj, obj.parent)
+                if obj.mode == "OBJECT":
+                    pooled.own_mesh(obj)  # at once and newest first, as in `separate_stores`
             elif pooled.owner_of(obj) in deleted:
                 orphans.append(obj)
             else:  # the user took it from its terrain
@@ -85,7 +91,16 @@ def _after_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> Non
             _tend(may_delete=False)
 
 
+def _before_undo(*_: Any) -> None:
+    with reported_once():
+        pooled.unlink_unrecorded()
+
+
 def _after_undo(*_: Any) -> None:
+    if pooled.unrecorded:
+        state.presences = dict.fromkeys(state.presences, ())  # so that the survivors are linked
+        if bpy.context.mode == "OBJECT":  # a step of another mode says nothing about objects
+            pooled.unrecorded.clear()
     disturb()
     with reported_once():
         _tend()
@@ -109,6 +124,8 @@ def _after_load(*_: Any) -> None:
 
 
 handlers = (
+    ("undo_pre", _before_undo),
+    ("redo_pre", _before_undo),
     ("undo_post", _after_undo),
     ("redo_post", _after_undo),
     ("load_post", _after_load),
@@ -120,6 +137,7 @@ handlers = (
 
 def unregister() -> None:
     vars(state).update(vars(_State()))
+    pooled.unrecorded.clear()
     disturb()
     forget_terrains()
     guard.forget()

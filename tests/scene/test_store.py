@@ -1,6 +1,7 @@
 """The .blend alone holds the terrain."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -85,8 +86,31 @@ def test_a_linked_terrain_shows_and_is_read_only(blender, library, tmp_path, kin
     blender.ops.karst.update_view(location=(900, 0, 0))
     with pytest.raises(RuntimeError, match="linked"):
         sculpt((20, 0, 0))
+    settings = blender.data.objects["Terrain"].karst
+    settings.size = 64
+    assert settings.size == 128
     root = reopen(tmp_path / "b.blend")
     assert is_air(root, (0, 0, -2)) and not is_air(root, (20, 0, -2)) and sound()
+
+
+def test_blender_5_keeps_no_copy_that_would_replace_newer_edits_in_4_5(blender):
+    if blender.app.version < (5, 0, 0):
+        pytest.skip("only Blender 5 makes the copies")
+    sample = Path(__file__).parents[1] / "samples" / "format-1-blender-4.5.blend"
+    blender.ops.wm.open_mainfile(filepath=str(sample))
+    data = blender.data
+    assert [text.users for text in data.texts] == [1] * len(data.texts) != []
+    for block in (*data.texts, *data.objects, *data.meshes):
+        copies = block.bl_system_properties_get()
+        assert not (copies and set(copies.keys()) & set(block.keys()))
+
+
+def test_a_tunnel_follows_a_new_size_at_once(blender):
+    root = add(size=32.0)
+    blender.ops.curve.primitive_nurbs_path_add(radius=15, location=(0, 0, -9))
+    blender.ops.karst.tunnel_from_curve()
+    root.karst.size = 96
+    assert is_air(root, (28, 0, -9))
 
 
 def test_a_newer_format_is_named_and_left_alone(blender, tmp_path):

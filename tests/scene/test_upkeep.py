@@ -67,6 +67,42 @@ def test_a_full_copy_of_the_scene_is_independent(blender, tmp_path):
     assert is_air(first, (0, 0, -2)) and not is_air(first, (20, 0, -2))
 
 
+def take_other_steps(bpy):
+    """Undo steps in which the terrains and their collection stay the same."""
+    bpy.ops.mesh.primitive_cube_add()
+    for x in range(4):
+        bpy.context.object.location.x = x
+        bpy.ops.ed.undo_push()
+
+
+def test_undo_after_saving_a_duplicate_keeps_both_stores(blender, tmp_path):
+    add(size=64.0)
+    sculpt((0, 0, 0))
+    blender.ops.object.duplicate()
+    look(blender)
+    take_other_steps(blender)
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    blender.ops.ed.undo()
+    roots = [blender.data.objects[name] for name in ("Terrain", "Terrain.001")]
+    assert {root.karst.store for root in roots} == set(blender.data.texts)
+    assert all(is_air(root, (0, 0, -2)) for root in roots)
+
+
+@pytest.mark.parametrize("recorded", [False, True])
+def test_undo_after_the_view_made_objects_leaves_a_whole_scene(blender, recorded):
+    root = add(size=64.0)
+    blender.data.batch_remove(root.children)
+    if recorded:
+        look(blender)
+    take_other_steps(blender)
+    look(blender)
+    before = shape(root)
+    blender.ops.ed.undo()
+    assert set(blender.context.view_layer.objects) == set(blender.data.objects)
+    assert set(blender.context.scene.collection.objects) == set(blender.data.objects)
+    assert shape(blender.data.objects["Terrain"]) == before and sound()
+
+
 def test_deleting_the_root_takes_its_chunks_and_undo_brings_all_back(blender):
     root = add()
     sculpt((0, 0, 0))
@@ -133,6 +169,20 @@ def test_work_in_edit_mode_on_a_chunk_is_kept_and_the_user_is_told(blender):
     assert shape(root) == before and not is_air(root, (0, 0, -2))
     assert chunk.parent is None and max(v.co.z for v in chunk.data.vertices) == 99
     assert chunk.name in guard.notices[-1]
+
+
+@pytest.mark.parametrize("work", ["uv.cube_project", "object.vertex_group_assign_new"])
+def test_work_on_a_chunk_that_moves_no_vertex_is_kept_too(blender, work):
+    root = add(size=64.0)
+    chunk, (module, name) = shown(root)[0], work.split(".")
+    activate(chunk)
+    blender.ops.object.mode_set(mode="EDIT")
+    blender.ops.mesh.select_all(action="SELECT")
+    getattr(getattr(blender.ops, module), name)()
+    blender.ops.object.mode_set(mode="OBJECT")
+    root.karst.size = 96
+    assert chunk.parent is None and chunk.name in guard.notices[-1] and sound()
+    assert chunk.data.uv_layers or chunk.data.vertices[0].groups
 
 
 def test_looking_into_edit_mode_changes_nothing(blender):
