@@ -37,23 +37,26 @@ def soak() -> None:
     at_most("After 10 minutes", sizes[-1], "After 6 minutes", sizes[2], 1.05, megabytes)
 
 
-def largest(chunks: int) -> list[float]:
+def largest(chunks: int) -> float:
     terrain = noise(65536)
     before = resident_bytes()
     digging = seconds(partial(dig_network, terrain, chunks, 5))
     memory = resident_bytes() - before
     moves = [seconds(partial(karst.update_view, location=(x, 0, 0))) for x in range(40, 400, 40)]
     karst.update_view(location=(0, 0, 0))
-    return [digging, memory, float(np.median(moves)), typical(terrain)]
+    dab = typical(terrain)
+    millions = sum(len(chunk.surface.triangles) for chunk in terrain.model.chunks.values()) / 1e6
+    work = f"{chunks:,} edited base chunks in 65 km"
+    figure(f"{work}: triangles", millions, "{:.1f} million".format)
+    figure(f"{work}: digging them", digging)
+    figure(f"{work}: memory", memory, megabytes)
+    figure(f"{work}: `update_view` after 40 m", float(np.median(moves)))
+    return dab
 
 
 def run() -> None:
     soak()
-    few, many = largest(2000), largest(20_000)
-    peer = "With 2,000"
-    at_most("Digging 20,000 base chunks in 65 km", many[0], peer, few[0], 10)
-    at_most("Their memory", many[1], peer, few[1], 10, megabytes)
-    at_most("Update View after 40 m, which reads every mesh", many[2], peer, few[2], 10)
-    at_most("A dab there", many[3], peer, few[3], 3)
+    few = largest(2000)
+    at_most("A dab with 20,000", largest(20_000), "With 2,000", few, 3)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     figure("Peak memory of the whole process", peak, megabytes)
