@@ -6,6 +6,7 @@ import bpy
 from mathutils import Vector
 
 from ..core.errors import KarstError
+from ..scene.chunk_objects import chunk_objects
 from ..scene.freeze import marked_faults
 from ..scene.roots import active_root
 from ..scene.seams import scene_faults, show_faults
@@ -22,8 +23,10 @@ class KARST_OT_check_seams(KarstOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         root = active_root(context)
-        faults, triangles = scene_faults(root)
         terrain = terrain_of(root)
+        if not terrain.pool.filled and not chunk_objects(root):  # just duplicated or appended
+            terrain.show()
+        faults, triangles = scene_faults(root)
         marked_faults.pop(terrain, None)
         if not triangles:
             raise KarstError("The terrain has no meshes in the scene")

@@ -7,6 +7,7 @@ import bpy
 
 from . import chunk_objects as pooled
 from . import guard
+from .debug_colours import debug_materials, scheme_of
 from .guard import reported_once
 from .releases import drop_stale_copies
 from .roots import root_of, roots_among
@@ -121,6 +122,9 @@ def _after_load(*_: Any) -> None:
     unregister()
     with reported_once():
         _tend()
+        # They are not saved, and made any later they would be in no undo step.
+        for scheme in filter(None, map(scheme_of, roots_among(bpy.data.objects))):
+            debug_materials(scheme)
 
 
 handlers = (

@@ -113,6 +113,17 @@ def test_a_tunnel_follows_a_new_size_at_once(blender):
     assert is_air(root, (28, 0, -9))
 
 
+@pytest.mark.parametrize("brush", ["DIG", "GROW", "RAISE", "PAINT"])
+def test_a_dab_on_the_rim_is_whole_when_the_world_grows(blender, brush):
+    results = []
+    for size in (32.0, 64.0):
+        root = add(size=size)
+        sculpt((15, 0, 0), brush=brush, radius=8)
+        root.karst.size = 64
+        results.append(field_digest(root))
+    assert results[0] == results[1]
+
+
 def test_a_newer_format_is_named_and_left_alone(blender, tmp_path):
     root = add()
     sculpt((0, 0, 0))

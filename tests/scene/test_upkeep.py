@@ -47,6 +47,7 @@ def test_a_duplicate_is_independent(blender, with_chunks, linked):
         obj.select_set(with_chunks)
     blender.ops.object.duplicate(linked=linked)
     second = blender.context.object
+    assert sound()
     sculpt((20, 0, 0))
     assert second != first and is_air(second, (0, 0, -2)) and sound()
     assert shape(first) == before and not is_air(first, (20, 0, -2))
@@ -101,6 +102,16 @@ def test_undo_after_the_view_made_objects_leaves_a_whole_scene(blender, recorded
     assert set(blender.context.view_layer.objects) == set(blender.data.objects)
     assert set(blender.context.scene.collection.objects) == set(blender.data.objects)
     assert shape(blender.data.objects["Terrain"]) == before and sound()
+
+
+def test_undo_in_a_file_saved_with_debug_colours_keeps_their_materials(blender, tmp_path):
+    add(size=64.0).karst.debug_colors = True
+    reopen(tmp_path / "a.blend")
+    take_other_steps(blender)
+    look(blender)
+    before = census()
+    blender.ops.ed.undo()
+    assert census() == before and sound()
 
 
 def test_deleting_the_root_takes_its_chunks_and_undo_brings_all_back(blender):

@@ -40,10 +40,7 @@ def paint(
     if material not in (*LAYERS, ERASE):
         raise KarstError(f"The paint layer must be from 1 to {len(LAYERS)}")
     x, y, z = centre
-    around = Box.around((x - reach, y - reach, z - reach), (x + reach, y + reach, z + reach))
-    box = around.overlap(Box.over(field.lattice.rect, around.z0, around.z1).grown(1))
-    if not box:
-        return
+    box = Box.around((x - reach, y - reach, z - reach), (x + reach, y + reach, z + reach))
     roofed, buried = _cover(field, centre)
     if not (roofed and buried):
         _paint_ground(field, material, Box.over(box.rect), influence)

@@ -67,9 +67,9 @@ class Dab:
         )
 
     def box(self, margin: float = 0) -> Box | None:
-        """The world's samples within `margin` of the dab."""
-        world = Box.over(self.field.lattice.rect, -TOP, TOP).grown(2)
-        return Box.around(*self.bounds(margin)).overlap(world)
+        """The samples within `margin` of the dab: beyond the rim too, since the world may grow."""
+        box = Box.around(*self.bounds(margin))
+        return box.overlap(Box.over(box.rect, -TOP - 2, TOP + 2))
 
     def offsets(self, box: Box, scale: float = 1) -> list[Floats]:
         """From the centre to the samples of a lattice whose voxels are `scale` of ours."""

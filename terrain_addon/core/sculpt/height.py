@@ -24,8 +24,8 @@ _FLAT = np.zeros((1, 1, 1), np.float32)
 
 
 def raise_ground(dab: Dab, sign: int = 1) -> None:
-    if box := footprint(dab):
-        _lift(dab.field, box, _weight(dab, box) * (sign * dab.amount * dab.tip.radius / 4 * UNIT))
+    box = footprint(dab)
+    _lift(dab.field, box, _weight(dab, box) * (sign * dab.amount * dab.tip.radius / 4 * UNIT))
 
 
 def lower_ground(dab: Dab) -> None:
@@ -34,15 +34,15 @@ def lower_ground(dab: Dab) -> None:
 
 def level(dab: Dab) -> None:
     """Toward the height of the stroke's first point."""
-    if box := footprint(dab):
-        _approach(dab.field, box, _FLAT + dab.anchor[2], _weight(dab, box, 0.5) * dab.blend)
+    box = footprint(dab)
+    _approach(dab.field, box, _FLAT + dab.anchor[2], _weight(dab, box, 0.5) * dab.blend)
 
 
 def soften(dab: Dab) -> None:
-    if box := footprint(dab):
-        heights = heights_over(dab.field, box)[None]
-        change = blurred(heights, max(1, round(dab.tip.radius / 5))) - heights
-        _lift(dab.field, box, change * (_weight(dab, box, 0.3) * dab.blend))
+    box = footprint(dab)
+    heights = heights_over(dab.field, box)[None]
+    change = blurred(heights, max(1, round(dab.tip.radius / 5))) - heights
+    _lift(dab.field, box, change * (_weight(dab, box, 0.3) * dab.blend))
 
 
 def ramp(field: Field, options: Options, tip: Tip, path: list[Vector]) -> list[Callable[[], None]]:
@@ -54,8 +54,8 @@ def ramp(field: Field, options: Options, tip: Tip, path: list[Vector]) -> list[C
     cells: dict[Box, list[Dab]] = defaultdict(list)
     for start, move in zip(points.tolist(), np.diff(points, axis=0).tolist(), strict=False):
         leg = Dab(field, options, tip, tuple(start), tuple(move), options.strength)
-        if (box := footprint(leg)) and (move[0] or move[1] or not run[-1]):
-            for key in keys_in(LIFT, box):
+        if move[0] or move[1] or not run[-1]:
+            for key in keys_in(LIFT, footprint(leg)):
                 cells[cell_of(LIFT, key)].append(leg)
     return [partial(_grade, legs, cell, ends) for cell, legs in cells.items()]
 
@@ -90,10 +90,9 @@ def paint(dab: Dab) -> None:
     painting.paint(dab.field, material, dab.centre, max(dab.tip.reach()), influence)
 
 
-def footprint(dab: Dab) -> Box | None:
+def footprint(dab: Dab) -> Box:
     """The columns under a dab, at any height."""
-    box = Box.over(Box.around(*dab.bounds()).rect)
-    return box.overlap(Box.over(Box.over(dab.field.lattice.rect).grown(2).rect))
+    return Box.over(Box.around(*dab.bounds()).rect)
 
 
 def _weight(dab: Dab, box: Box, core: float = 0.0) -> Floats:
