@@ -1,0 +1,33 @@
+"""Files of every format, saved by each Blender, still open as they were."""
+
+import json
+
+import numpy as np
+import pytest
+
+from saved_samples import FOLDER, readings
+from scenes import activate, is_air, sculpt, sound
+from terrain_addon.scene import guard
+from terrain_addon.scene.store import FORMAT
+
+SAMPLES = sorted(FOLDER.glob("*.blend"))
+
+
+def test_every_format_has_a_sample():
+    assert {int(path.name.split("-")[1]) for path in SAMPLES} == set(range(1, FORMAT + 1))
+
+
+@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
+def test_a_sample_opens_whole_and_can_be_worked_on(blender, path):
+    blender.ops.wm.open_mainfile(filepath=str(path))
+    for name, expected in json.loads(path.with_suffix(".json").read_text()).items():
+        root = blender.data.objects[name]
+        activate(root)
+        blender.ops.karst.update_view()
+        found = readings(root)
+        assert (found["edits"], found["far"]) == (expected["edits"], expected["far"])
+        # Resampling multiplies matrices, whose last bit may differ between machines.
+        assert np.abs(np.subtract(found["field"], expected["field"])).max() <= (name == "Resampled")
+        sculpt((0, 0, -14))
+        assert is_air(root, (0, 0, -14)) and sound()
+    assert not guard.notices
