@@ -35,7 +35,10 @@ class KARST_OT_load_textures(KarstOperator):
 
     layer: EnumProperty(name="Layer", description="The layer to texture", items=layer_items)
     directory: StringProperty(
-        name="Folder", description="The folder of the images", subtype="DIR_PATH"
+        name="Folder",
+        description="The folder of the images",
+        subtype="DIR_PATH",
+        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
     )
     files: CollectionProperty(
         name="Files",
