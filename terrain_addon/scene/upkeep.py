@@ -86,6 +86,8 @@ def _after_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> Non
             disturb()
             if active.mode != "OBJECT":
                 state.entered.add(pooled.owner_of(active))
+            if active.mode == "VERTEX_PAINT":  # the checksum leaves out colours, for speed
+                pooled.mesh_of(active)[pooled.STAMP] = "painted"
         kinds: Any = ("COLLECTION", "SCENE", "MATERIAL")
         if any(map(depsgraph.id_type_updated, kinds)):
             disturb()

@@ -196,6 +196,17 @@ def test_work_on_a_chunk_that_moves_no_vertex_is_kept_too(blender, work):
     assert chunk.data.uv_layers or chunk.data.vertices[0].groups
 
 
+def test_vertex_paint_on_a_chunk_is_kept(blender):
+    chunk = shown(add())[0]
+    activate(chunk)
+    blender.ops.object.mode_set(mode="VERTEX_PAINT")
+    chunk.data.color_attributes.active_color.data[0].color = (1, 0, 1, 1)
+    blender.ops.object.mode_set(mode="OBJECT")
+    look(blender)
+    assert chunk.parent is None and sound()
+    assert chunk.data.color_attributes.active_color.data[0].color[:] == (1, 0, 1, 1)
+
+
 def test_looking_into_edit_mode_changes_nothing(blender):
     root = add()
     before = census()
