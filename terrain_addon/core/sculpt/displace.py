@@ -18,6 +18,7 @@ from ..lattice import UNIT
 from .carve import carve
 from .dab import Dab
 from .filters import MAX_DISTANCE, beside_surface, blurred, crossings, signed_distance
+from .tip import STILL
 from .views import heights_over, without
 
 Motion = Callable[[Floats, Box], Floats]
@@ -27,6 +28,9 @@ _BAND = BAND / UNIT
 _HALO = 2.5  # voxels beyond the rim in which a wall's band is renewed
 _STEEPEST = 4.0  # change of a distance along an edge, past which the lattice begins to show
 _LOAN = 1.5  # voxels by which an offset can move the wall of another layer, within its band
+_BURIED = 1.5  # voxels; a point on the surface has a sample of each side nearer than this
+_SHALLOW = 1 / 3  # of the radius: a dab no deeper than this only moves the surface
+_BORE = 0.7  # of the radius, at full strength
 _VOXEL = np.float32(1 / UNIT)
 
 
@@ -35,14 +39,19 @@ def depth_of(dab: Dab) -> float:
     return min(max(dab.tip.radius / 4, 0.5), MAX_DISTANCE - _BAND)
 
 
-def displace(dab: Dab, motion: Motion, strength: float, core: float = 0.0) -> None:
-    """Move the surface by `motion`, times the dab's weight. A dab far from any does nothing."""
+def displace(dab: Dab, motion: Motion, strength: float, core: float = 0.0, bore: int = 0) -> None:
+    """Move the surface by `motion`, times the dab's weight.
+
+    A dab far from any does nothing, unless `bore` lets it open rock (1) or fill air (-1).
+    """
     field, box = dab.field, dab.box(2 * _HALO)
     if not box:
         return
     heights = heights_over(field, box)
     values = field.samples(box, heights) * _VOXEL
     outward = dab.distance(box)
+    if bore and _bored(dab, box, values, outward, add=bore < 0):
+        values = field.samples(box, heights) * _VOXEL
     weight = dab.weight(outward, core) * np.float32(strength)
     inside, pinned = weight > 0, beside_surface(values)
     if not (inside & pinned).any():
@@ -91,6 +100,26 @@ def displace(dab: Dab, motion: Motion, strength: float, core: float = 0.0) -> No
         np.clip(moved, -_BAND, _BAND, out=moved)
         moved[moved == math.copysign(_BAND, channel.fill)] = channel.fill
         field.edits.write(layer, channel, box, moved * UNIT)
+
+
+def _bored(dab: Dab, box: Box, values: Floats, outward: Floats, *, add: bool) -> bool:
+    """Bring the surface to a buried dab, since a path can go down faster than the surface recedes.
+
+    The bore runs from the nearest opening that the brush touches. With none, it is a hollow.
+    """
+    radius, is_open = dab.tip.radius, values < 0 if add else values >= 0
+    if (is_open & (outward < max(_SHALLOW * radius, _BURIED))).any() or outward.min() > 1:
+        return False
+    x, y, z = dab.offsets(box)
+    k, j, i = np.unravel_index(np.where(is_open, outward, np.inf).argmin(), box.shape)
+    gap, move = float(outward[k, j, i]), STILL
+    if is_open[k, j, i] and gap < radius + 1:
+        onward = 2 * radius / gap  # out of the brush, so that no neck is left at the opening
+        move = float(x.flat[i]) * onward, float(y.flat[j]) * onward, float(z.flat[k]) * onward
+    shape = dab.tip.distance(x, y, z, move) - np.float32(max(_BORE * radius * dab.strength, 1.2))
+    edits = dab.field.edits
+    carve(edits, edits.brush_layer(), box, np.maximum(shape, outward - radius), add=add)
+    return True
 
 
 def _has_other_walls(dab: Dab, layer: Layer, box: Box, heights: Floats, ground: Floats) -> bool:

@@ -38,12 +38,13 @@ def add(dab: Dab) -> None:
     dig(dab, add=True)
 
 
-def erode(dab: Dab) -> None:
-    displace(dab, lambda distance, box: np.array(depth_of(dab), np.float32), dab.amount)
+def erode(dab: Dab, sign: int = 1) -> None:
+    depth = np.array(sign * depth_of(dab), np.float32)
+    displace(dab, lambda distance, box: depth, dab.amount, bore=sign)
 
 
 def grow(dab: Dab) -> None:
-    displace(dab, lambda distance, box: np.array(-depth_of(dab), np.float32), dab.amount)
+    erode(dab, -1)
 
 
 def smooth(dab: Dab) -> None:

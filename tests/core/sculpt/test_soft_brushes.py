@@ -74,11 +74,45 @@ def test_500_dabs_down_through_rock_never_add_and_leave_a_round_shaft():
     assert widths.min() > 3 and widths.max() < 4.05 and widths.std() < 0.15
 
 
-def test_a_soft_brush_far_from_any_surface_writes_nothing():
+@pytest.mark.parametrize("calls", [1, 30])
+@pytest.mark.parametrize(("radius", "strength", "least"), [(4, 1, 1.4), (6, 0.2, 0.9), (2, 1, 0.6)])
+@pytest.mark.parametrize(("name", "up"), [("ERODE", -1), ("GROW", 1)])
+def test_a_path_that_outruns_the_surface_leaves_an_unbroken_bore(
+    name, up, radius, strength, least, calls
+):
+    field, box = make_field(), cube((0, 0, 15 * up), (10, 10, 24))
+    before, path = rock(field, box), np.linspace((0.3, 0.2, 0), (0.3, 0.2, 30 * up), 30)
+    for part in np.split(path, calls):
+        brush(field, name, *part, radius=radius, strength=strength)
+    after = rock(field, box)
+    assert (after[after != before] == (name == "GROW")).all()
+    assert (rock(field, cube((0, 0, 15 * up), (0, 0, 12))) == (name == "GROW")).all()
+    x, y, z = vertices(field, box).T
+    widths = np.hypot(x - 0.3, y - 0.2)[(z * up > 2) & (z * up < 26)]
+    assert least < widths.min() and widths.max() < radius
+
+
+@pytest.mark.parametrize(("name", "centre"), [("ERODE", CENTRE), ("GROW", -CENTRE)])
+def test_a_dab_with_no_surface_makes_a_round_one(name, centre):
+    field = make_field()
+    brush(field, name, centre, radius=8)
+    widths = np.linalg.norm(vertices(field, cube(centre, 12)) - centre, axis=1)
+    assert widths == pytest.approx(5.95, abs=0.1)
+
+
+def test_a_dab_on_the_surface_past_the_rim_bores_nothing():
+    field = make_field(size=64)
+    brush(field, "GROW", (39, 0, 0), radius=8)
+    assert vertices(field, cube((32, 0, 0), (2, 8, 8)))[:, 2].max() < 1
+
+
+def test_a_soft_brush_with_nothing_to_work_on_writes_nothing():
     field = make_field()
     for name in SOFT:
-        brush(field, name, CENTRE)
-        brush(field, name, -CENTRE)
+        if name != "ERODE":
+            brush(field, name, CENTRE)
+        if name != "GROW":
+            brush(field, name, -CENTRE)
     assert not field.edits.uncommitted
 
 
