@@ -117,6 +117,7 @@ class MouseStroke:
         if event.type != "INBETWEEN_MOUSEMOVE":
             self._advance(context, terrain)
         if live.is_released and not live.stroke.pending:
+            self.warn_if_idle(live.stroke)
             terrain.commit()
             live_stroke.end()
             return {"FINISHED"}

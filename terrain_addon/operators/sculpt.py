@@ -87,7 +87,14 @@ class KARST_OT_sculpt(StrokeOptions, MouseStroke, KarstOperator):
         terrain = terrain_of(active_root(context))
         with terrain.editing() as field:
             points = self.local_points(terrain, self.stroke, self.touches)
-            _complete(context, planned(field, self.core_options(terrain), points))
+            stroke = planned(field, self.core_options(terrain), points)
+            _complete(context, stroke)
+            self.warn_if_idle(stroke)
+
+    def warn_if_idle(self, stroke: Stroke) -> None:
+        """Call it before the stroke is committed."""
+        if not stroke.field.edits.uncommitted:
+            self.report({"WARNING"}, f"{stroke.brush.label} found nothing to change in the brush")
 
     def draw(self, context: bpy.types.Context) -> None:
         layout: Any = self.layout

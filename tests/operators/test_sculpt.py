@@ -32,6 +32,31 @@ def test_each_brush_does_its_job_with_one_point_and_no_other_option(blender):
     assert scenes.sound()
 
 
+@pytest.mark.parametrize("point", [(20, 20, 0), (8, 0, -20), (0, 0, -12), (0, 0, -28)])
+def test_the_default_paint_shows_on_grass_and_all_round_a_cave(blender, point):
+    def weights():
+        meshes = [obj.data for obj in root.children if obj.type == "MESH" and obj.data.vertices]
+        layers = [mesh.attributes["karst_weights"].data for mesh in meshes]
+        return np.array([item.color[:] for layer in layers for item in layer]).sum(axis=0)
+
+    root = scenes.add(size=64.0)
+    scenes.sculpt((0, 0, -20), radius=8)
+    before = weights()
+    scenes.sculpt(point, brush="PAINT")
+    assert np.abs(weights() - before).max() > 10
+
+
+def test_a_stroke_that_changes_nothing_says_so(new_blender):
+    output = new_blender(
+        "import bpy\n"
+        "bpy.ops.karst.add_terrain(source='FLAT', size=32.0)\n"
+        "for brush in ('SMOOTH', 'PAINT', 'GROW', 'ERODE'):\n"
+        "    bpy.ops.karst.sculpt(brush=brush, stroke=[{'name': '', 'location': (0, 0, -20)}])\n"
+    )
+    for label in ("Smooth", "Paint", "Grow", "Erode"):
+        assert (f"{label} found nothing to change" in output) == (label != "Erode")
+
+
 def test_a_call_inherits_nothing_from_the_tools_or_from_earlier_calls(blender):
     root = scenes.add(size=64.0)
     scenes.sculpt((0, 0, 0))

@@ -9,6 +9,7 @@ from ..arrays import Floats
 from ..field.box import Box
 from ..field.field import Field
 from ..lattice import MAX_HEIGHT
+from ..materials.rule import SNOW
 from .tip import FALLOFFS, STILL, Tip, Vector
 
 TOP = MAX_HEIGHT - 16
@@ -31,7 +32,7 @@ class Options:
     sides: Literal["BOTH", "CUT", "FILL"] = "BOTH"  # what FLATTEN may do
     normal: Vector = (0.0, 0.0, 1.0)  # of FLATTEN's plane
     grain: float = 0.6  # the size of ROUGHEN's lumps, over the radius
-    layer: int = 1  # the material to PAINT
+    layer: int = SNOW  # the material to PAINT; this one shows on grass, rock and soil alike
     scale: Vector = (1.0, 1.0, 1.0)  # the root's
 
 
