@@ -92,7 +92,7 @@ class KARST_OT_tunnel_from_curve(_LinkOperator):
 
     bl_idname = "karst.tunnel_from_curve"
     bl_label = "Tunnel from Curve"
-    kind, types = "TUNNEL", {"CURVE"}
+    kind, types = "TUNNEL", {"CURVE", "CURVES"}  # hair is refused by name, and not passed over
     needs = "Select a Bézier, NURBS or poly curve for the tunnel to follow"
 
     radius: FloatProperty(**described.RADIUS)
@@ -103,8 +103,9 @@ class KARST_OT_tunnel_from_curve(_LinkOperator):
     operation: EnumProperty(**described.OPERATION)
 
     def recipe(self, obj: Any) -> Recipe:
-        if obj.data.bevel_depth and not self.properties.is_property_set("radius", ghost=False):
-            self.radius = obj.data.bevel_depth * obj.matrix_world.median_scale
+        depth = getattr(obj.data, "bevel_depth", 0)
+        if depth and not self.properties.is_property_set("radius", ghost=False):
+            self.radius = depth * obj.matrix_world.median_scale
         return recipe_of(self)
 
 

@@ -18,6 +18,13 @@ _SPLINE = "use_cyclic_u order_u use_endpoint_u use_bezier_u radius_interpolation
 _BEZIER_POINT = {"co": 3, "handle_left": 3, "handle_right": 3, "radius": 1}
 _POINT = {"co": 4, "radius": 1}
 
+_ALWAYS_ON_SPLINE = {"HOOK", "MESH_DEFORM", "SOFT_BODY"}
+_DEFORMING = _ALWAYS_ON_SPLINE | {
+    *("ARMATURE", "CAST", "CURVE", "LATTICE", "MESH_CACHE", "SHRINKWRAP"),
+    *("SIMPLE_DEFORM", "SMOOTH", "WARP", "WAVE"),
+}
+_ON_SKIN = {"BEVEL", "EDGE_SPLIT", "SOLIDIFY", "TRIANGULATE", "WELD"}  # these leave the path alone
+
 
 def read_solid(obj: Any) -> tuple[Floats, Ints]:
     """Points and triangles, after the modifiers."""
@@ -35,7 +42,8 @@ def read_solid(obj: Any) -> tuple[Floats, Ints]:
 def read_paths(obj: Any) -> list[Floats]:
     """Each spline as (n, 4): x, y, z and the point radius. A closed one ends where it began."""
     if obj.type != "CURVE":
-        raise KarstError("A tunnel must follow a Bézier, NURBS or poly curve")
+        raise KarstError("A tunnel must follow a Bézier, NURBS or poly curve, not hair or a mesh")
+    _check_modifiers(obj)
     if obj.data.is_editmode or not (obj.modifiers or obj.data.shape_keys):
         return _paths_of(obj.data)
     with _evaluated(obj) as (evaluated, depsgraph):
@@ -43,6 +51,24 @@ def read_paths(obj: Any) -> list[Floats]:
             return _paths_of(evaluated.to_curve(depsgraph, apply_modifiers=True))
         finally:
             evaluated.to_curve_clear()
+
+
+def _check_modifiers(obj: Any) -> None:
+    """Blender gives a curve's splines only as far as the modifiers that move control points."""
+    unread, generated = None, False
+    for modifier in obj.modifiers:
+        if not modifier.show_viewport:
+            continue
+        generated |= modifier.type not in _DEFORMING
+        if not generated and (modifier.use_apply_on_spline or modifier.type in _ALWAYS_ON_SPLINE):
+            unread = None
+        elif modifier.type not in _ON_SKIN:
+            unread = unread or modifier
+    if unread:
+        raise KarstError(
+            f"A tunnel cannot follow the modifier '{unread.name}'. Turn it off in the viewport, "
+            "or use Apply on Spline, or convert the result to a plain curve"
+        )
 
 
 def _paths_of(curve: Any) -> list[Floats]:
