@@ -1,6 +1,7 @@
 """Each brush through the operator, beside a dig of the same size."""
 
 import statistics
+import tracemalloc
 from functools import partial
 
 import bpy
@@ -45,11 +46,26 @@ def dab_seconds(brush: str, radius: float, *, in_cave: bool = False) -> float:
 def stroke_seconds(brush: str, radius: float) -> float:
     """The median of strokes six radii long that follow the ground."""
     field, times = new_terrain().field, []
-    for y in np.linspace(-60, 60, REPEATS):
+    for y in np.linspace(-1, 1, REPEATS) * max(60, 5 * radius):
         hits = [raycast(field, (x * radius, y, 5000), (0, 0, -1)) for x in (-3, -1, 1, 3)]
         path = [hit.position.tolist() for hit in hits if hit]
+        if brush == "RESTORE":
+            harness.sculpt(path, radius=radius)
+            harness.update_scene()
         times.append(harness.seconds(partial(harness.sculpt, path, brush=brush, radius=radius)))
     return statistics.median(times)
+
+
+def largest_dab_bytes(brush: str) -> int:
+    """On ground that has a pit in it, so that a soft brush has walls to move too."""
+    hit = raycast(new_terrain().field, (0, 0, 5000), (0, 0, -1))
+    assert hit
+    harness.sculpt([hit.position.tolist()], radius=30)
+    tracemalloc.start()
+    harness.sculpt([hit.position.tolist()], brush=brush, radius=128)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def run() -> None:
@@ -60,10 +76,14 @@ def run() -> None:
             for name in names:
                 work = f"{BRUSHES[name].label}, radius {radius}{', on a cave wall' * in_cave}"
                 harness.at_most(work, dab_seconds(name, radius, in_cave=in_cave), "Dig", dig, 3)
-    dig = stroke_seconds("DIG", 8)
-    for name in ("ERODE", "SMOOTH", "ROUGHEN"):
-        work = f"{BRUSHES[name].label}, radius 8, a stroke of 48 m"
-        harness.at_most(work, stroke_seconds(name, 8), "Dig", dig, 3)
+    for radius in (2, 8, 32):
+        dig = stroke_seconds("DIG", radius)
+        for name in volume:
+            work = f"{BRUSHES[name].label}, radius {radius}, a stroke of {6 * radius} m"
+            harness.at_most(work, stroke_seconds(name, radius), "Dig", dig, 3)
+    for name in ("DIG", "SMOOTH"):
+        work = f"{BRUSHES[name].label}, radius 128, peak memory"
+        harness.figure(work, largest_dab_bytes(name), harness.megabytes)
     for name, brush in BRUSHES.items():
         for radius in (2, 8, 32, 256) if brush.on_heights else ():
             harness.figure(f"{brush.label}, radius {radius}", dab_seconds(name, radius))
