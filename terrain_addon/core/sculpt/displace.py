@@ -108,7 +108,7 @@ def _bored(dab: Dab, box: Box, values: Floats, outward: Floats, *, add: bool) ->
     The bore runs from the nearest opening that the brush touches. With none, it is a hollow.
     """
     radius, is_open = dab.tip.radius, values < 0 if add else values >= 0
-    if (is_open & (outward < max(_SHALLOW * radius, _BURIED))).any() or outward.min() > 1:
+    if (is_open & (outward < max(_SHALLOW * radius, _BURIED))).any():
         return False
     x, y, z = dab.offsets(box)
     k, j, i = np.unravel_index(np.where(is_open, outward, np.inf).argmin(), box.shape)

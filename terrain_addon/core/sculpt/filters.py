@@ -39,17 +39,23 @@ def signed_distance(values: Floats, reach: int) -> Floats:
     may be a little nearer, so a value that could be the true distance is kept as it is.
     """
     values = np.clip(values, -1e4, 1e4)
+    squared = _squared_to_crossings(values, reach)
+    rock, own = values < 0, np.square(values, out=values)
+    unknown = own >= (BAND / UNIT) ** 2
+    # Crossings lie within 0.5 square voxels of the surface's nearest point, 0.15 on average.
+    likely = np.minimum(np.maximum(own, squared - 0.5, out=own), squared + 0.01, out=own)
+    np.subtract(squared, 0.15, out=likely, where=unknown)
+    distance: Floats = np.sqrt(np.maximum(likely, np.float32(1 / UNIT**2), out=likely), out=likely)
+    np.negative(distance, out=distance, where=rock)
+    return distance
+
+
+def _squared_to_crossings(values: Floats, reach: int) -> Floats:
     from_z, from_y, from_x = (_along_edges(values, *edges, reach) for edges in crossings(values))
     upright = np.minimum(_spread(from_y, 0, reach), _spread(from_z, 1, reach))
     sideways = _spread(np.ascontiguousarray(upright.transpose(0, 2, 1)), 1, reach)
     nearest = np.minimum(sideways.transpose(0, 2, 1), _spread(_spread(from_x, 0, reach), 1, reach))
-    squared = nearest.astype(np.float32, order="C") * np.float32(1 / _PRECISION)
-    own = values * values
-    known = own < (BAND / UNIT) ** 2
-    # Crossings lie within 0.5 square voxels of the surface's nearest point, 0.15 on average.
-    likely = np.where(known, np.clip(own, squared - 0.5, squared + 0.01), squared - 0.15)
-    distance = np.sqrt(np.maximum(likely, np.float32(1 / UNIT**2), out=likely), out=likely)
-    return np.where(values < 0, -distance, distance)
+    return nearest.astype(np.float32, order="C") * np.float32(1 / _PRECISION)
 
 
 def _along_edges(values: Floats, axis: int, first: Ints, second: Ints, reach: int) -> Array:

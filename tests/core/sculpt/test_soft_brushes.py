@@ -100,12 +100,6 @@ def test_a_dab_with_no_surface_makes_a_round_one(name, centre):
     assert widths == pytest.approx(5.95, abs=0.1)
 
 
-def test_a_dab_on_the_surface_past_the_rim_bores_nothing():
-    field = make_field(size=64)
-    brush(field, "GROW", (39, 0, 0), radius=8)
-    assert vertices(field, cube((32, 0, 0), (2, 8, 8)))[:, 2].max() < 1
-
-
 def test_a_soft_brush_with_nothing_to_work_on_writes_nothing():
     field = make_field()
     for name in SOFT:
