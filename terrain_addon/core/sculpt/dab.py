@@ -36,6 +36,14 @@ class Options:
     scale: Vector = (1.0, 1.0, 1.0)  # the root's
 
 
+@dataclass
+class Bore:
+    """What the dabs of one unbroken run share, while its path is buried."""
+
+    before: Field | None = None  # as it was when the path went under
+    last: Vector = STILL  # the centre of the dab before
+
+
 @dataclass(frozen=True)
 class Dab:
     """The tip at `centre`, or swept from there by `move`. All in voxels."""
@@ -49,6 +57,7 @@ class Dab:
     share: float = 1.0  # how much of a lone dab it counts for, among overlapping ones
     anchor: Vector = STILL  # where the stroke began
     full_radius: float = 0.0  # the tip's at full pressure
+    bore: Bore | None = None
 
     @property
     def amount(self) -> float:

@@ -16,10 +16,9 @@ from ..field.channels import BAND, HIGH, LOW, OFFSET
 from ..field.layer import Layer
 from ..lattice import UNIT
 from .carve import carve
-from .dab import Dab
+from .dab import Bore, Dab
 from .filters import MAX_DISTANCE, beside_surface, blurred, crossings, signed_distance
-from .tip import STILL
-from .views import heights_over, without
+from .views import frozen, heights_over, without
 
 Motion = Callable[[Floats, Box], Floats]
 """From the signed distance over a box to how far the surface should recede there, in voxels."""
@@ -105,17 +104,26 @@ def displace(dab: Dab, motion: Motion, strength: float, core: float = 0.0, bore:
 def _bored(dab: Dab, box: Box, values: Floats, outward: Floats, *, add: bool) -> bool:
     """Bring the surface to a buried dab, since a path can go down faster than the surface recedes.
 
-    The bore runs from the nearest opening that the brush touches. With none, it is a hollow.
+    The bore starts at the nearest opening that the brush touches, or as a hollow if there is none.
+    It then follows the path until that comes out.
     """
-    radius, is_open = dab.tip.radius, values < 0 if add else values >= 0
-    if (is_open & (outward < max(_SHALLOW * radius, _BURIED))).any():
-        return False
+    radius, bore = dab.tip.radius, dab.bore or Bore()
     x, y, z = dab.offsets(box)
-    k, j, i = np.unravel_index(np.where(is_open, outward, np.inf).argmin(), box.shape)
-    gap, move = float(outward[k, j, i]), STILL
-    if is_open[k, j, i] and gap < radius + 1:
-        onward = 2 * radius / gap  # out of the brush, so that no neck is left at the opening
-        move = float(x.flat[i]) * onward, float(y.flat[j]) * onward, float(z.flat[k]) * onward
+    if bore.before:
+        back = np.subtract(bore.last, dab.centre)
+        here = (np.array([round(at)]) for at in dab.centre)
+        if bore.before.at(*here)[0] * (-1 if add else 1) >= 0:
+            bore.before = None
+    else:
+        is_open = values < 0 if add else values >= 0
+        if (is_open & (outward < max(_SHALLOW * radius, _BURIED))).any():
+            return False
+        bore.before, back = frozen(dab.field), np.zeros(3)
+        k, j, i = np.unravel_index(np.where(is_open, outward, np.inf).argmin(), box.shape)
+        if is_open[k, j, i] and (gap := outward[k, j, i]) < radius + 1:
+            # On out of the brush, so that no neck is left at the opening.
+            back = np.array([x.flat[i], y.flat[j], z.flat[k]]) * (2 * radius / gap)
+    bore.last, move = dab.centre, tuple(back.tolist())
     shape = dab.tip.distance(x, y, z, move) - np.float32(max(_BORE * radius * dab.strength, 1.2))
     edits = dab.field.edits
     carve(edits, edits.brush_layer(), box, np.maximum(shape, outward - radius), add=add)

@@ -12,7 +12,7 @@ from ..field.field import Field
 from ..field.raycast import span_within
 from ..lattice import UNIT
 from .brushes import BRUSHES
-from .dab import TOP, Dab, Options
+from .dab import TOP, Bore, Dab, Options
 from .height import ramp
 from .tip import STILL, Tip, Vector
 
@@ -61,6 +61,7 @@ class Stroke:
         self._last: _Stop | None = None
         self._last_dab = STILL
         self._since_dab = 0.0
+        self._bore = Bore()
         self._path: list[Vector] = []
         self._dabs: list[Dab] = []
         self._reached = False
@@ -142,7 +143,7 @@ class Stroke:
         """End a run with a dab for what is left of it."""
         if self._last and self._since_dab * UNIT > 1:
             self._dab(self._last, None, round(self._since_dab / self._spacing, 3))
-        self._since_dab = 0.0
+        self._since_dab, self._bore = 0.0, Bore()
 
     def _dab(self, stop: _Stop, share: float | None, part: float = 1.0) -> None:
         """`share` is None for a dab that follows another."""
@@ -162,7 +163,7 @@ class Stroke:
                 if self.brush.spread == "LINKS" and math.dist(centre, before) < 2 * self._spacing:
                     move = _between(centre, before)
             tip = self.tip.sized(max(self.tip.radius * stop.size, self.brush.radii[0]))
-            extras = strength, share, self._anchor or centre, self.tip.radius
+            extras = strength, share, self._anchor or centre, self.tip.radius, self._bore
             dab = Dab(self.field, self.options, tip, centre, move, *extras)
             self._dabs.append(dab)
             self.pending.append(partial(self.brush.apply, dab))

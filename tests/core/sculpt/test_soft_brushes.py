@@ -92,6 +92,23 @@ def test_a_path_that_outruns_the_surface_leaves_an_unbroken_bore(
     assert least < widths.min() and widths.max() < radius
 
 
+@pytest.mark.parametrize("depth", [30, 31, 32, 33])
+def test_a_weak_stroke_bores_evenly_and_breaks_through(depth):
+    field = make_field()
+    brush(field, "DIG", (0, 0, -depth), radius=12)
+    brush(field, "ERODE", (0, 0, 0), (0, 0, -30), radius=6, strength=0.4)
+    assert not rock(field, cube((0, 0, -15), (0, 0, 15))).any()
+    x, y, _ = vertices(field, cube((0, 0, -10), (8, 8, 5))).T
+    assert np.hypot(x, y) == pytest.approx(2.2, abs=0.4)
+
+
+@pytest.mark.parametrize(("name", "z"), [("ERODE", -20), ("GROW", 20)])
+def test_a_stroke_stops_boring_when_it_comes_out(name, z):
+    field = make_field()
+    brush(field, name, (-30, 0, z), (-30, 0, 0), (30, 0, 0), radius=8, strength=0.5)
+    assert np.abs(vertices(field, cube((10, 0, 0), 10))[:, 2]).max() < 2
+
+
 @pytest.mark.parametrize(("name", "centre"), [("ERODE", CENTRE), ("GROW", -CENTRE)])
 def test_a_dab_with_no_surface_makes_a_round_one(name, centre):
     field = make_field()
