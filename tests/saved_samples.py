@@ -14,7 +14,7 @@ from scenes import activate, add, sculpt
 from terrain_addon.core.field.landscape import PRESETS
 from terrain_addon.core.sculpt.brushes import BRUSHES
 from terrain_addon.scene.roots import roots_among
-from terrain_addon.scene.store import FORMAT
+from terrain_addon.scene.storage.store import FORMAT
 from terrain_addon.scene.terrain import terrain_of
 
 FOLDER = Path(__file__).resolve().parent / "samples"

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from terrain_addon.core.field.box import Box
-from terrain_addon.scene.mesh_data import read_positions, read_triangles
+from terrain_addon.scene.chunks.mesh_data import read_positions, read_triangles
 from terrain_addon.scene.terrain import terrain_of
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from terrain_addon.core.sculpt.stroke import sweep
-from terrain_addon.scene.chunk_objects import STAMP, chunk_objects, mesh_of
-from terrain_addon.scene.mesh_data import (
+from terrain_addon.scene.chunks.chunk_objects import STAMP, chunk_objects, mesh_of
+from terrain_addon.scene.chunks.mesh_data import (
     fill_mesh,
     read_normals,
     read_positions,

@@ -10,7 +10,7 @@ import bpy
 
 from terrain_addon import registration
 from terrain_addon.core.sculpt.stroke import sweep
-from terrain_addon.scene.chunk_objects import STAMP, chunk_objects, mesh_of
+from terrain_addon.scene.chunks.chunk_objects import STAMP, chunk_objects, mesh_of
 from terrain_addon.scene.roots import settings_of
 
 from .dab import contents, refill

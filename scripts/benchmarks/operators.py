@@ -8,8 +8,8 @@ import bpy
 import numpy as np
 
 from terrain_addon.scene.roots import settings_of
-from terrain_addon.scene.viewpoints import viewpoint_line
-from terrain_addon.scene.views import view_space
+from terrain_addon.scene.viewing.viewpoints import viewpoint_line
+from terrain_addon.scene.viewing.views import view_space
 
 from .harness import figure, karst, seconds
 from .worlds import active, noise

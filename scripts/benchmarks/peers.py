@@ -9,7 +9,7 @@ import numpy as np
 from terrain_addon.core.arrays import Floats
 from terrain_addon.core.field.field import Field
 from terrain_addon.core.meshing.mesher import mesh_region
-from terrain_addon.scene.mesh_data import fill_mesh, read_positions
+from terrain_addon.scene.chunks.mesh_data import fill_mesh, read_positions
 
 from .harness import update_scene
 

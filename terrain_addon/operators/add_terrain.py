@@ -6,9 +6,9 @@ import bpy
 from bpy.props import EnumProperty, FloatProperty, IntProperty
 
 from ..scene.create import new_terrain
-from ..scene.framing import frame_terrain
 from ..scene.roots import active_root
 from ..scene.source import PRESET, SEED, SIZE, SOURCES, VOXEL_SIZE
+from ..scene.viewing.framing import frame_terrain
 from .base import KarstOperator
 
 

@@ -6,12 +6,12 @@ import bpy
 from mathutils import Vector
 
 from ..core.errors import KarstError
-from ..scene.chunk_objects import chunk_objects
-from ..scene.freeze import marked_faults
+from ..scene.chunks.chunk_objects import chunk_objects
+from ..scene.chunks.seams import scene_faults, show_faults
 from ..scene.roots import active_root
-from ..scene.seams import scene_faults, show_faults
 from ..scene.terrain import terrain_of
-from ..scene.views import movable_space
+from ..scene.viewing.freeze import marked_faults
+from ..scene.viewing.views import movable_space
 from .base import KarstOperator
 
 

@@ -15,10 +15,10 @@ from ..core.heightmaps.heightmap import Heightmap
 from ..core.heightmaps.raster import ReadOptions
 from ..core.lattice import Lattice
 from ..files.heightmap import SUFFIXES, read_heightmap
-from ..scene.framing import frame_terrain
 from ..scene.heightmap_terrain import add_heightmap_terrain, current_scale, replace_heightmap
 from ..scene.roots import active_root
 from ..scene.source import DETAIL, HEIGHT_MAX, HEIGHT_MIN, SIZE, VOXEL_SIZE
+from ..scene.viewing.framing import frame_terrain
 from .base import KarstOperator
 from .read_settings import ReadSettings
 

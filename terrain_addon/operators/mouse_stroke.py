@@ -16,9 +16,9 @@ from ..scene import live_stroke
 from ..scene.brush_settings import SHARED, tool_settings
 from ..scene.live_stroke import LiveStroke
 from ..scene.materials import show_weights
-from ..scene.picking import Viewport, placement_of
 from ..scene.roots import active_root
 from ..scene.terrain import Terrain, terrain_of
+from ..scene.viewing.picking import Viewport, placement_of
 
 _HOLD_TICKS = 10  # of the timer with the mouse still, before the brush goes on by itself
 _TREMBLE = 3  # pixels that still count as still

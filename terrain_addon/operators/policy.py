@@ -6,10 +6,10 @@ from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntPrope
 from ..core.errors import KarstError
 from ..core.lattice import CELLS, MIN_VOXEL
 from ..core.policy.pins import pin_around
-from ..scene.freeze import is_frozen, set_frozen
 from ..scene.pins import PIN_LOD, add_pin, remove_pin
 from ..scene.roots import active_root, settings_of
 from ..scene.terrain import terrain_of
+from ..scene.viewing.freeze import is_frozen, set_frozen
 from .base import KarstOperator
 
 

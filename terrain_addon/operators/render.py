@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import IntProperty
 
-from ..scene.render_bake import bake_shot, free_bake
+from ..scene.rendering.bake import bake_shot, free_bake
 from ..scene.roots import active_root
 from ..scene.terrain import terrain_of
 from .base import KarstOperator

@@ -7,11 +7,11 @@ import numpy as np
 from bpy.props import EnumProperty, FloatProperty
 
 from ..core.sculpt.guide import UP, pick
-from ..scene import section
 from ..scene.brush_settings import active_brush, tool_settings
-from ..scene.picking import Viewport
 from ..scene.roots import active_root
 from ..scene.terrain import terrain_of
+from ..scene.viewing import section
+from ..scene.viewing.picking import Viewport
 from .base import KarstOperator
 
 

@@ -13,7 +13,7 @@ from ..scene.attached.geometry import SOLID_TYPES
 from ..scene.attached.links import apply_link, link_objects, link_to, remove_link
 from ..scene.attached.recipe import Recipe, recipe_of
 from ..scene.attached.tracking import catch_up
-from ..scene.chunk_objects import is_chunk
+from ..scene.chunks.chunk_objects import is_chunk
 from ..scene.roots import active_root, root_of
 from .base import KarstOperator
 

@@ -6,7 +6,7 @@ import bpy
 from bpy.props import FloatProperty
 
 from ..core.heightmaps.fit import describe
-from ..scene.chunk_objects import is_chunk
+from ..scene.chunks.chunk_objects import is_chunk
 from ..scene.heightmap_terrain import terrain_from_mesh
 from ..scene.source import VOXEL_SIZE
 from .base import KarstOperator

@@ -3,11 +3,11 @@
 import bpy
 from bpy.props import StringProperty
 
-from ..scene.freeze import is_frozen
 from ..scene.roots import active_root
 from ..scene.terrain import terrain_of
-from ..scene.viewpoints import go_to, viewpoint_line
-from ..scene.views import movable_space, view_space
+from ..scene.viewing.freeze import is_frozen
+from ..scene.viewing.viewpoints import go_to, viewpoint_line
+from ..scene.viewing.views import movable_space, view_space
 from .base import KarstOperator
 
 

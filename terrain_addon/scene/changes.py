@@ -8,9 +8,9 @@ from typing import Any
 import bpy
 
 from ..core.errors import KarstError
-from .clipping import reach_far_ground
 from .guard import notify
 from .roots import is_root, settings_of
+from .viewing.clipping import reach_far_ground
 
 _held = 0
 

@@ -7,10 +7,10 @@ from typing import Any
 import bpy
 
 from .changes import changing
-from .chunk_objects import chunk_objects, unrecorded
-from .clipping import view_spaces
+from .chunks.chunk_objects import chunk_objects, unrecorded
 from .materials import natural_group, natural_material, show_weights
-from .store import new_store
+from .storage.store import new_store
+from .viewing.clipping import view_spaces
 
 
 @contextmanager

@@ -15,8 +15,8 @@ from ..core.heightmaps.raster import ReadOptions
 from ..core.heightmaps.surface import top_surface
 from .changes import changing
 from .create import new_terrain
-from .heightmap_store import remove_heightmap, store_heightmap
 from .roots import is_read_only, settings_of
+from .storage.heightmap_store import remove_heightmap, store_heightmap
 
 
 def add_heightmap_terrain(

@@ -7,7 +7,7 @@ from ..core.lattice import Lattice
 from ..core.policy.settings import MAX_EDIT_LOD, Settings
 from .changes import on_change
 from .pins import KarstPin, pins_of
-from .render_store import baked_shot
+from .rendering.stored_bake import baked_shot
 from .roots import settings_of
 
 

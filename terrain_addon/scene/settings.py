@@ -4,14 +4,14 @@ import bpy
 from bpy.props import PointerProperty, StringProperty
 
 from .attached.settings import AttachedSettings, KarstLink, KarstSurface
-from .debug_colours import DebugSettings
+from .chunks.debug_colours import DebugSettings
 from .materials import LAYER_CLASSES, MaterialSettings
 from .pins import KarstPin
 from .plan_text import plan_json
 from .policy import PolicySettings
-from .render_settings import RenderSettings
+from .rendering.settings import RenderSettings
 from .source import SourceSettings
-from .viewer import ViewerSettings
+from .viewing.viewer import ViewerSettings
 
 
 class KarstSettings(

@@ -10,7 +10,7 @@ from ..core.field.landscape import PRESETS, Landscape
 from ..core.field.source import Flat, HeightSource
 from ..core.lattice import Lattice
 from .changes import on_change
-from .heightmap_store import stored_image
+from .storage.heightmap_store import stored_image
 
 SOURCES = [
     ("NOISE", "Noise", "A landscape made from a seed", 0),

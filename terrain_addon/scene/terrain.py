@@ -17,12 +17,12 @@ from ..core.model import Model
 from ..core.policy.plan import Plan
 from ..core.policy.rules import Eyes
 from ..core.policy.settings import Settings
-from .chunk_objects import chunk_objects
+from .chunks.chunk_objects import chunk_objects
+from .chunks.pool import Pool
 from .policy import policy_of
-from .pool import Pool
 from .roots import is_read_only, settings_of
 from .source import build_source, source_key
-from .store import Mirror, writable_store
+from .storage.store import Mirror, writable_store
 
 # Work cannot be interrupted, so none starts after these shares of a tick's budget.
 _START_MESHING_BY, _START_SWAP_BY = 0.75, 0.5

@@ -5,14 +5,14 @@ from typing import Any
 
 import bpy
 
-from . import chunk_objects as pooled
 from . import guard
-from .debug_colours import debug_materials, scheme_of
+from .chunks import chunk_objects as pooled
+from .chunks.debug_colours import debug_materials, scheme_of
+from .chunks.roster import disturb
 from .guard import reported_once
-from .releases import drop_stale_copies
 from .roots import root_of, roots_among
-from .roster import disturb
-from .store import separate_stores
+from .storage.releases import drop_stale_copies
+from .storage.store import separate_stores
 from .terrain import forget_terrains, loaded_terrain, terrain_of
 
 

@@ -9,8 +9,8 @@ from mathutils import Vector
 from ..core.debug.report import census
 from ..core.policy.reasons import switch
 from ..scene.roots import is_read_only, settings_of
-from ..scene.session import session_of
 from ..scene.terrain import Terrain, loaded_terrain
+from ..scene.viewing.session import session_of
 from .base import TerrainPanel, paragraph
 
 _LOG_LINES = 6

@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 
-from ..scene.freeze import is_frozen
 from ..scene.roots import settings_of
 from ..scene.terrain import loaded_terrain
+from ..scene.viewing.freeze import is_frozen
 from .base import TerrainPanel, paragraph
 
 

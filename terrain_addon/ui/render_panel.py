@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.render_store import stored_bake
+from ..scene.rendering.stored_bake import stored_bake
 from ..scene.roots import settings_of
 from ..scene.terrain import loaded_terrain
 from .base import TerrainPanel, paragraph

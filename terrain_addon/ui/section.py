@@ -10,11 +10,11 @@ from bpy.props import FloatProperty
 from gpu_extras.batch import batch_for_shader
 
 from ..core.sculpt.section import SIDE, face_of, window_around
-from ..scene import section
 from ..scene.guard import reported_once
-from ..scene.picking import clip_planes
 from ..scene.roots import find_root
 from ..scene.terrain import loaded_terrain
+from ..scene.viewing import section
+from ..scene.viewing.picking import clip_planes
 from .base import TerrainPanel, paragraph
 
 _REACH = 0.9  # of the face from the view's centre, over the view's distance

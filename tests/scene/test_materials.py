@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from scenes import activate, add, census, reopen, sculpt, shown
+from terrain_addon.scene.chunks.mesh_data import read_positions
 from terrain_addon.scene.materials import natural_group
-from terrain_addon.scene.mesh_data import read_positions
 
 
 def weights(root):

@@ -7,8 +7,8 @@ import pytest
 import scenes
 from shots import add_camera, fly, picture, quick_render, read_picture, watching
 from terrain_addon.core.policy import lens
-from terrain_addon.scene.render_store import stored_bake
-from terrain_addon.scene.store import put_bytes
+from terrain_addon.scene.rendering.stored_bake import stored_bake
+from terrain_addon.scene.storage.store import put_bytes
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from saved_samples import FOLDER, readings
 from scenes import activate, is_air, sculpt, sound
 from terrain_addon.scene import guard
-from terrain_addon.scene.store import FORMAT
+from terrain_addon.scene.storage.store import FORMAT
 
 SAMPLES = sorted(FOLDER.glob("*.blend"))
 

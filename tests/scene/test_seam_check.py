@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from scenes import add, sculpt, shown, sound
-from terrain_addon.scene.freeze import is_frozen
 from terrain_addon.scene.terrain import terrain_of
-from terrain_addon.scene.views import read_view, view_space
+from terrain_addon.scene.viewing.freeze import is_frozen
+from terrain_addon.scene.viewing.views import read_view, view_space
 
 
 def flip_nearest(root, point):

@@ -5,8 +5,10 @@ import pytest
 
 from scenes import activate, add, census, field_digest, is_air, reopen, sculpt, shape, shown, sound
 from terrain_addon import registration
-from terrain_addon.scene import follow, guard, roster, upkeep
+from terrain_addon.scene import guard, upkeep
+from terrain_addon.scene.chunks import roster
 from terrain_addon.scene.terrain import Terrain
+from terrain_addon.scene.viewing import follow
 
 
 def look(bpy, x=0.0):

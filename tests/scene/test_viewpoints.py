@@ -9,10 +9,10 @@ from scenes import add, sculpt, shape, sound
 from terrain_addon.core.debug.viewpoint import View, read_line
 from terrain_addon.core.errors import KarstError
 from terrain_addon.core.lattice import Lattice
-from terrain_addon.scene.freeze import is_frozen
 from terrain_addon.scene.terrain import terrain_of
-from terrain_addon.scene.viewpoints import go_to, viewpoint_line
-from terrain_addon.scene.views import read_view, set_view, view_space
+from terrain_addon.scene.viewing.freeze import is_frozen
+from terrain_addon.scene.viewing.viewpoints import go_to, viewpoint_line
+from terrain_addon.scene.viewing.views import read_view, set_view, view_space
 
 VIEW = View((142.0, 12.0, -67.0), (78.0, 5.0, 45.0), 30.0, 35.0, False)
 ELSEWHERE = View((-90.0, 0.0, 10.0), (0.0, 0.0, 0.0), 5.0, 50.0, True)

@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Floats, Ints
-from ...scene.mesh_data import fill_mesh, set_attribute
+from ...scene.chunks.mesh_data import fill_mesh, set_attribute
 from .formats import COLORS, Format
 
 

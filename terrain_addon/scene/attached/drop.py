@@ -10,8 +10,8 @@ from mathutils import Matrix, Vector
 from ...core.arrays import Floats
 from ...core.errors import KarstError
 from ...core.shapes.floor import floor_at
-from ..chunk_objects import is_chunk
-from ..mesh_data import read_positions
+from ..chunks.chunk_objects import is_chunk
+from ..chunks.mesh_data import read_positions
 from ..roots import is_root, settings_of
 from ..terrain import terrain_of
 from .family import is_holder

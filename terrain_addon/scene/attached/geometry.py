@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ...core.errors import KarstError
-from ..mesh_data import read_positions, read_triangles
+from ..chunks.mesh_data import read_positions, read_triangles
 
 SOLID_TYPES = {"MESH", "CURVE", "FONT", "META", "SURFACE"}
 

@@ -8,9 +8,9 @@ import bpy
 
 from ...core.errors import KarstError
 from ...core.shapes.layers import linked_layer, write_linked
-from ..chunk_objects import is_chunk
+from ..chunks.chunk_objects import is_chunk
 from ..roots import settings_of
-from ..store import new_token
+from ..storage.store import new_token
 from ..terrain import terrain_of
 from . import family, tracking
 from .recipe import Recipe, work_for

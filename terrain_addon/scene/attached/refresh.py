@@ -13,8 +13,8 @@ import numpy as np
 from ...core.errors import KarstError
 from ...core.field.brick import Brick
 from ...core.shapes.layers import linked_layer, write_linked
+from ..chunks.look import look_of
 from ..guard import notify
-from ..look import look_of
 from ..roots import settings_of
 from ..source import source_key
 from ..terrain import Terrain, terrain_of

@@ -11,11 +11,11 @@ from ...core.errors import KarstError
 from ...core.lattice import Lattice, Rect, common
 from ...core.materials.weights import layer_weights
 from ...core.meshing.mesher import mesh_region
-from ..look import look_of, write_weights
-from ..mesh_data import fill_mesh
+from ..chunks.look import look_of, write_weights
+from ..chunks.mesh_data import fill_mesh
 from ..roots import settings_of
 from ..source import source_key
-from ..store import new_token
+from ..storage.store import new_token
 from ..terrain import terrain_of
 from . import family
 

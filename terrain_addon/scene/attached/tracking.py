@@ -9,9 +9,9 @@ from typing import Any
 
 import bpy
 
+from ..chunks.roster import disturbances
 from ..guard import redraw, reported_once
 from ..roots import is_read_only, roots_among, settings_of
-from ..roster import disturbances
 from . import family
 from .refresh import refresh, reshaped, tracks
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from scenes import activate, add, census, is_air, reopen, sculpt, shape, sound
-from terrain_addon.scene.mesh_data import read_positions, read_triangles
+from terrain_addon.scene.chunks.mesh_data import read_positions, read_triangles
 
 
 def cube(location, size=2):

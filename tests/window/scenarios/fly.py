@@ -8,8 +8,8 @@ from scenes import add, shape
 from terrain_addon import registration
 from terrain_addon.operators import fly
 from terrain_addon.operators.inspector import inspected_chunk
-from terrain_addon.scene.freeze import is_frozen
 from terrain_addon.scene.terrain import terrain_of
+from terrain_addon.scene.viewing.freeze import is_frozen
 
 
 def pose(window):

@@ -4,10 +4,10 @@ from typing import Any
 
 import bpy
 
-from .guard import reported_once
+from ..guard import reported_once
+from ..roots import roots_among
+from ..terrain import loaded_terrain, terrain_of
 from .look import look_of
-from .roots import roots_among
-from .terrain import loaded_terrain, terrain_of
 
 _stripped: set[int] = set()  # roots, by `session_uid`
 

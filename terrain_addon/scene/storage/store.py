@@ -9,13 +9,13 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.errors import KarstError
-from ..core.field.brick import Brick, key_of
-from ..core.field.channels import CHANNELS
-from ..core.field.edits import Edits, Place
-from ..core.field.layer import LayerInfo
-from ..core.lattice import MAX_VOXEL
-from .roots import is_read_only, roots_among, settings_of
+from ...core.errors import KarstError
+from ...core.field.brick import Brick, key_of
+from ...core.field.channels import CHANNELS
+from ...core.field.edits import Edits, Place
+from ...core.field.layer import LayerInfo
+from ...core.lattice import MAX_VOXEL
+from ..roots import is_read_only, roots_among, settings_of
 
 FORMAT = 1
 _REGION = 256  # samples along a region's side

@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 
-from .roots import settings_of
+from ..roots import settings_of
 
 
 def drop_stale_copies(roots: list[bpy.types.Object]) -> None:

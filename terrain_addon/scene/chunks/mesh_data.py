@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.arrays import Array, Floats, Ints
+from ...core.arrays import Array, Floats, Ints
 
 _KINDS = {"FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color", "INT": "value", "FLOAT": "value"}
 

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatProperty, PointerProperty
 
-from .guard import redraw
+from ..guard import redraw
 
 
 def _toggle(name: str, description: str, default: bool = True) -> Any:

@@ -8,8 +8,8 @@ from typing import Any
 
 import bpy
 
-from ..core.errors import KarstError
-from ..core.lattice import Node
+from ...core.errors import KarstError
+from ...core.lattice import Node
 from . import chunk_objects as pooled
 from .chunk_objects import STAMP, mesh_of
 

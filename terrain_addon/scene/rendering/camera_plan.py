@@ -10,15 +10,15 @@ from typing import Any
 
 import bpy
 
-from ..core.errors import KarstError
-from ..core.policy.lens import Lens, TooDetailed, make_shot
-from ..core.policy.plan import Plan
-from ..core.policy.settings import Shot
-from .guard import notify, reported_once
-from .look import look_of
-from .render_lens import lens_of
-from .roots import roots_among, settings_of
-from .terrain import Terrain, terrain_of
+from ...core.errors import KarstError
+from ...core.policy.lens import Lens, TooDetailed, make_shot
+from ...core.policy.plan import Plan
+from ...core.policy.settings import Shot
+from ..chunks.look import look_of
+from ..guard import notify, reported_once
+from ..roots import roots_among, settings_of
+from ..terrain import Terrain, terrain_of
+from .lens import lens_of
 
 _COARSER_TRIES = 20
 

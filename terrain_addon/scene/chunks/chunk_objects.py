@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from .guard import notify
+from ..guard import notify
 from .mesh_data import checksum, read_corners, read_positions
 
 _MARK = "karst_chunk"  # on a pooled object: the `session_uid` of its root

@@ -6,11 +6,12 @@ from typing import Any
 
 import bpy
 
-from . import render, upkeep
-from .guard import reported_once
-from .roots import roots_among, settings_of
-from .roster import InUse, disturbances
-from .terrain import loaded_terrain, terrain_of
+from .. import upkeep
+from ..chunks.roster import InUse, disturbances
+from ..guard import reported_once
+from ..rendering import camera_plan as render
+from ..roots import roots_among, settings_of
+from ..terrain import loaded_terrain, terrain_of
 from .viewer import Sight, look_through, sights_of
 
 _IDLE, _BUSY = 1 / 30, 0.001  # seconds between ticks

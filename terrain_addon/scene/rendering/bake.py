@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import bpy
 
-from ..core.errors import KarstError
-from ..core.policy.lens import Lens, TooDetailed, make_shot
-from .render_lens import lens_of
-from .render_store import Bake, store_bake, stored_bake
-from .roots import settings_of
-from .terrain import terrain_of
+from ...core.errors import KarstError
+from ...core.policy.lens import Lens, TooDetailed, make_shot
+from ..roots import settings_of
+from ..terrain import terrain_of
+from .lens import lens_of
+from .stored_bake import Bake, store_bake, stored_bake
 
 MAX_FRAMES = 100_000
 

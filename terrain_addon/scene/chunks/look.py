@@ -7,18 +7,18 @@ from functools import lru_cache
 import bpy
 import numpy as np
 
-from ..core.arrays import Floats
-from ..core.debug.parts import Parts, part_of
-from ..core.debug.schemes import Scheme
-from ..core.materials.rule import Rule
-from ..core.materials.weights import layer_weights
-from ..core.meshing.surface import join
-from ..core.model import Chunk, Model
+from ...core.arrays import Floats
+from ...core.debug.parts import Parts, part_of
+from ...core.debug.schemes import Scheme
+from ...core.materials.rule import Rule
+from ...core.materials.weights import layer_weights
+from ...core.meshing.surface import join
+from ...core.model import Chunk, Model
+from ..materials import Colour, layers_of, rule_of
+from ..roots import settings_of
+from ..shading.ground import WEIGHTS
 from .debug_colours import debug_materials, material_indices, scheme_of
-from .materials import Colour, layers_of, rule_of
 from .mesh_data import checksum, fill_mesh, set_attribute
-from .roots import settings_of
-from .shading.ground import WEIGHTS
 
 COLOUR = "karst_color"
 """The active colour attribute, which Solid mode shows."""

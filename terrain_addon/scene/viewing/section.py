@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.arrays import Floats
+from ...core.arrays import Floats
 
 
 def view_of(context: Any) -> Any:

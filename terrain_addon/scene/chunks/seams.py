@@ -6,18 +6,18 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ..core.arrays import Floats, Ints
-from ..core.debug.parts import part_of
-from ..core.debug.report import chunk_at
-from ..core.field.raycast import raycast
-from ..core.meshing.check import Faults, find_faults
-from ..core.model import Model, rim_of
+from ...core.arrays import Floats, Ints
+from ...core.debug.parts import part_of
+from ...core.debug.report import chunk_at
+from ...core.field.raycast import raycast
+from ...core.meshing.check import Faults, find_faults
+from ...core.model import Model, rim_of
+from ..roots import settings_of
+from ..terrain import Terrain, terrain_of
+from ..viewing.freeze import marked_faults, set_frozen
+from ..viewing.views import look_at
 from .chunk_objects import chunk_objects, is_displaced, mesh_of
-from .freeze import marked_faults, set_frozen
 from .mesh_data import read_normals, read_positions, read_triangles
-from .roots import settings_of
-from .terrain import Terrain, terrain_of
-from .views import look_at
 
 _CELLS_AWAY = 16
 _Piece = tuple[Floats, Floats, Ints]  # positions, normals and triangles

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..core.field.field import Field
+from ...core.field.field import Field
 
 _DEFAULT_CLIP_START = 0.01
 

@@ -6,9 +6,9 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.arrays import Floats
-from ..core.sculpt.guide import Placement, Ray
-from ..core.sculpt.tip import Tip
+from ...core.arrays import Floats
+from ...core.sculpt.guide import Placement, Ray
+from ...core.sculpt.tip import Tip
 
 
 def clip_planes(space: Any, view: Any) -> list[Floats]:

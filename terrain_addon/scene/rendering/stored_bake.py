@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import bpy
 
-from ..core.lattice import Lattice, parent
-from ..core.policy.settings import Shot
-from .roots import settings_of
-from .store import bytes_of, put_bytes, writable_store
+from ...core.lattice import Lattice, parent
+from ...core.policy.settings import Shot
+from ..roots import settings_of
+from ..storage.store import bytes_of, put_bytes, writable_store
 
 
 class Bake(NamedTuple):

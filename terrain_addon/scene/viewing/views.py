@@ -8,9 +8,9 @@ import bpy
 import numpy as np
 from mathutils import Euler, Quaternion, Vector
 
-from ..core.debug.viewpoint import View
-from ..core.errors import KarstError
-from ..core.flight import Flight
+from ...core.debug.viewpoint import View
+from ...core.errors import KarstError
+from ...core.flight import Flight
 
 
 def view_space(context: bpy.types.Context) -> Any:

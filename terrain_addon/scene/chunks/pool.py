@@ -2,17 +2,17 @@
 
 import bpy
 
-from ..core.grouping import Grouping, groups_to_expect
-from ..core.lattice import Node
-from ..core.model import Model
+from ...core.grouping import Grouping, groups_to_expect
+from ...core.lattice import Node
+from ...core.model import Model
+from ..changes import held
+from ..roots import settings_of
+from ..storage.store import new_token
 from . import chunk_objects as pooled
-from .changes import held
 from .chunk_objects import mesh_of
 from .debug_colours import is_debug_material
 from .look import Look, look_of, slots_for, write_chunks
-from .roots import settings_of
 from .roster import Roster, disturb
-from .store import new_token
 
 
 class Pool:

@@ -2,10 +2,10 @@
 
 from weakref import WeakKeyDictionary
 
-from ..core.arrays import Floats
+from ...core.arrays import Floats
+from ..guard import redraw
+from ..terrain import Terrain
 from .follow import follow_again
-from .guard import redraw
-from .terrain import Terrain
 
 _FROZEN = "frozen"
 

@@ -11,11 +11,11 @@ import numpy as np
 from bpy.props import EnumProperty, PointerProperty
 from mathutils import Matrix, Vector
 
-from ..core.field.raycast import raycast
-from .roots import settings_of
+from ...core.field.raycast import raycast
+from ..roots import settings_of
 
 if TYPE_CHECKING:  # the terrain needs the settings, which need this module
-    from .terrain import Terrain
+    from ..terrain import Terrain
 
 
 class ViewerSettings:

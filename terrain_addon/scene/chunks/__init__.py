@@ -1,0 +1,1 @@
+"""The pooled objects that show a terrain, and their meshes."""

@@ -1,0 +1,1 @@
+"""Building terrains for a render camera, and baking a shot."""
