@@ -92,8 +92,8 @@ class KARST_OT_tunnel_from_curve(_LinkOperator):
 
     bl_idname = "karst.tunnel_from_curve"
     bl_label = "Tunnel from Curve"
-    kind, types = "TUNNEL", {"CURVE", "CURVES"}  # hair is refused by name, and not passed over
-    needs = "Select a Bézier, NURBS or poly curve for the tunnel to follow"
+    kind, types = "TUNNEL", {"CURVE", "CURVES"}
+    needs = "Select a curve for the tunnel to follow"
 
     radius: FloatProperty(**described.RADIUS)
     profile: EnumProperty(**described.PROFILE)

@@ -19,6 +19,7 @@ from scenes import (
 )
 from terrain_addon.scene import guard
 from terrain_addon.scene.attached import refresh
+from terrain_addon.scene.attached.geometry import read_paths
 from terrain_addon.scene.attached.links import link_objects
 from terrain_addon.scene.attached.recipe import Recipe
 from terrain_addon.scene.terrain import terrain_of
@@ -133,14 +134,30 @@ def test_a_deforming_modifier_is_followed_on_the_spline(blender):
     assert is_air(root, (0, 0, -8.5)) and not is_air(root, (19, 0, -12))
 
 
-def test_hair_among_the_selected_curves_is_not_passed_over(blender):
-    root, _ = add(), curve((-20, 0, -12), (20, 0, -12))
-    hair = bpy.data.objects.new("Fur", bpy.data.hair_curves.new("Fur"))
+@pytest.mark.parametrize("kind", ["bezier_curve", "bezier_circle", "nurbs_path", "nurbs_circle"])
+def test_a_curves_object_gives_the_path_of_the_curve_that_it_was(blender, kind):
+    getattr(bpy.ops.curve, f"primitive_{kind}_add")(radius=9)
+    (before,) = read_paths(bpy.context.object)
+    bpy.ops.object.convert(target="CURVES")
+    assert bpy.context.object.type == "CURVES"
+    (after,) = read_paths(bpy.context.object)
+    assert np.allclose(before, after, atol=1e-4)
+
+
+def test_a_tunnel_follows_hair_through_its_points(blender):
+    root, hair = add(), bpy.data.objects.new("Fur", bpy.data.hair_curves.new("Fur"))
+    stops = [(-20, 0, -12), (0, 15, -12), (20, 0, -12)]
+    hair.data.add_curves([3])
+    for point, stop, radius in zip(hair.data.points, stops, (0.01, 0.01, 0.005), strict=True):
+        point.position, point.radius = stop, radius
     bpy.context.scene.collection.objects.link(hair)
-    hair.select_set(True)
-    with pytest.raises(RuntimeError, match="not hair"):
-        bpy.ops.karst.tunnel_from_curve()
-    assert not root.karst.links
+    activate(hair)
+    bpy.ops.karst.tunnel_from_curve(radius=4)
+    assert all(is_air(root, stop) for stop in stops) and not is_air(root, (0, 0, -12))
+    assert is_air(root, (-20, 0, -9)) and not is_air(root, (20, 0, -9))
+    hair.location.z = -20
+    bpy.context.view_layer.update()
+    assert is_air(root, (0, 15, -32)) and not is_air(root, (0, 15, -12))
 
 
 def test_deleting_undo_and_redo(blender):
