@@ -13,6 +13,7 @@ from .box import Box
 from .channels import Channel
 
 _HEADER = struct.Struct("<6iI")  # the box, then a CRC-32 of the box and the compressed values
+_SLIVER = 2048  # bytes
 _MOST_EXPANDED = 1024  # bricks of up to 128 KB
 
 BrickKey = tuple[int, int, int]
@@ -78,7 +79,8 @@ class Brick:
             whole = np.clip(self._values, limits.min, limits.max).astype(self.channel.stored)
             # Differences along x turn a smooth field into runs, which compress far better.
             whole[:, :, 1:] -= whole[:, :, :-1].copy()
-            body = zlib.compress(whole.tobytes(), 1)
+            # Setting up a compressor takes longer than a sliver is worth.
+            body = zlib.compress(whole.data, int(whole.nbytes > _SLIVER))
             self._packed = _HEADER.pack(*self.box, _checksum(self.box, body)) + body
             _keep(self, self._values)
             self._values = None

@@ -18,6 +18,7 @@ _LEAST_RELIEF = 150.0  # metres; lower landscapes have no bare summits
 _SNOW_BLEND, _BARE_BELT, _SHORE_BLEND = 60.0, 400.0, 1.0  # metres
 
 _reliefs: WeakKeyDictionary[Field, tuple[float, float]] = WeakKeyDictionary()
+_ZERO, _ONE = np.float32(0), np.float32(1)
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,9 @@ class Rule:
 
 def ramp(values: Floats, low: float, high: float) -> Floats:
     """Exactly 0 at `low` and 1 at `high`, and straight between. Either may be the greater."""
-    rise: Floats = (values - np.float32(low)) * np.float32(1 / (high - low))
-    np.maximum(rise, 0, out=rise)
-    np.minimum(rise, 1, out=rise)
-    return rise
+    rise: Floats = values - np.float32(low)
+    rise *= np.float32(1 / (high - low))
+    return rise.clip(_ZERO, _ONE, out=rise)
 
 
 def automatic(field: Field, rule: Rule, z: Floats, up: Floats, sky: Floats | None) -> Floats:
@@ -49,20 +49,24 @@ def automatic(field: Field, rule: Rule, z: Floats, up: Floats, sky: Floats | Non
     low, high = _reliefs.get(field) or _reliefs.setdefault(field, _relief(field))
     bare = ramp(z, (low + high) / 2, high) * np.float32(_SUMMIT_BARENESS)
     rock = ramp(up - (bare if sky is None else bare * sky), gentle, steep)
-    fertile = ramp(z, rule.shore_line - _SHORE_BLEND, rule.shore_line + _SHORE_BLEND)
-    fertile *= ramp(z, rule.snow_line - _BARE_BELT / 2, rule.snow_line - 2 * _BARE_BELT)
-    snow = ramp(z, rule.snow_line - _SNOW_BLEND, rule.snow_line + _SNOW_BLEND)
-    snow *= ramp(up, 0.55, 0.75)
-    fertile *= 1 - rock * np.float32(0.6)  # scree lies between turf and rock
+    fertile = 1 - rock * np.float32(0.6)  # scree lies between turf and rock
     if sky is not None:
         fertile *= sky
-        snow *= sky
-    weights = np.empty((len(LAYERS), len(z)), np.float32)
-    weights[SNOW] = snow
-    weights[ROCK] = rock * (1 - snow)
-    loose = (1 - rock) * (1 - snow)
-    weights[GRASS] = loose * fertile
-    weights[SOIL] = loose - weights[GRASS]
+    # Most ground is far from both lines, where their ramps would only multiply by one.
+    if z.min() < rule.shore_line + 2 * _SHORE_BLEND:
+        fertile *= ramp(z, rule.shore_line - _SHORE_BLEND, rule.shore_line + _SHORE_BLEND)
+    weights = np.zeros((len(LAYERS), len(z)), np.float32)
+    loose = 1 - rock
+    if z.max() > rule.snow_line - 3 * _BARE_BELT - _SNOW_BLEND:
+        fertile *= ramp(z, rule.snow_line - _BARE_BELT / 2, rule.snow_line - 2 * _BARE_BELT)
+        snow = ramp(z, rule.snow_line - _SNOW_BLEND, rule.snow_line + _SNOW_BLEND)
+        snow *= ramp(up, 0.55, 0.75)
+        weights[SNOW] = snow if sky is None else snow * sky
+        rock *= 1 - weights[SNOW]
+        loose *= 1 - weights[SNOW]
+    weights[ROCK] = rock
+    np.multiply(loose, fertile, out=weights[GRASS])
+    np.subtract(loose, weights[GRASS], out=weights[SOIL])
     return weights
 
 

@@ -39,10 +39,9 @@ def exposure(field: Field, rect: Rect, points: Ints, up: Floats) -> tuple[Floats
     (heights,) = field.height_grids([reach])
     x, y, z = points.T
     row = heights.shape[1]
-    corners = ((y // UNIT - reach[1]) * row + (x // UNIT - reach[0])) + np.array(
-        [[0], [1], [row], [row + 1]], np.int32
-    )
-    u, v = ((a & (UNIT - 1)).astype(np.float32) * np.float32(1 / UNIT) for a in (x, y))
+    first = (y // UNIT - reach[1]) * row + (x // UNIT - reach[0])
+    corners = first.astype(np.intp) + np.array([[0], [1], [row], [row + 1]])
+    u, v = (points.T[:2] & (UNIT - 1)).astype(np.float32) * np.float32(1 / UNIT)
     level = z.astype(np.float32)
     depth, east, north = _bilinear(heights.take(corners) - level, u, v)
     # Measure across a cliff, not down it, unless the vertex is part of a floor.

@@ -1,7 +1,7 @@
 """A terrain's edits in the .blend: small int arrays on a Text. docs/format.md specifies them."""
 
 import json
-import secrets
+import random
 from collections import defaultdict
 from dataclasses import asdict
 from typing import Any
@@ -19,6 +19,7 @@ from ..roots import is_read_only, roots_among, settings_of
 
 FORMAT = 1
 _REGION = 256  # samples along a region's side
+_chance = random.Random()  # its own, since a script may seed the shared one
 
 
 def new_store() -> bpy.types.Text:
@@ -57,7 +58,7 @@ def writable_store(root: bpy.types.Object) -> Any:
 
 def new_token() -> str:
     """Unlike a counter, a random revision never repeats after an undo."""
-    return secrets.token_hex(8)
+    return f"{_chance.getrandbits(64):016x}"
 
 
 def put_bytes(group: Any, key: str, data: bytes) -> None:
