@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from terrain_addon.core.field.field import Field
 from terrain_addon.core.sculpt.stroke import sweep
 from terrain_addon.scene.chunks.chunk_objects import STAMP, chunk_objects, mesh_of
 from terrain_addon.scene.chunks.mesh_data import (
@@ -16,7 +17,7 @@ from terrain_addon.scene.chunks.mesh_data import (
     read_triangles,
     set_attribute,
 )
-from terrain_addon.scene.terrain import Terrain
+from terrain_addon.scene.terrain import Terrain, terrain_of
 
 from . import peers
 from .harness import at_most, empty_scene, faster, sculpt, seconds
@@ -72,22 +73,38 @@ def typical(terrain: Terrain, depth: float = 0) -> float:
     return statistics.median(ours for ours, _ in dabs(terrain, depth))
 
 
+def within_a_stroke(terrain: Terrain, point: list[float]) -> None:
+    """What the toolbar's brush does for a mouse event. The store is written at the stroke's end."""
+    terrain = terrain_of(terrain.root)
+    sweep(terrain.field, [point], 4)
+    terrain.show()
+
+
+def boolean_holes(field: Field, points: list[list[float]], *, lean: bool) -> Iterator[float]:
+    empty_scene()
+    peers.boolean_ground(field, lean=lean)
+    for point in points:
+        yield seconds(partial(peers.move_hole, point))
+        assert peers.vertices_on_hole() > 20
+
+
 def run() -> None:
     times: list[tuple[float, float]] = []
-    holes = []
+    live, usual, lean = [], [], []
     for terrain in landscapes(256):
-        field, points = terrain.field, places(terrain)[:3]
+        field, points = terrain.field, places(terrain)
+        live += [seconds(partial(within_a_stroke, terrain, point)) for point in points]
+        terrain.cancel()
         times += dabs(terrain)
         field.edits.arrange(())
-        empty_scene()
-        peers.boolean_ground(field)
-        for point in points:
-            holes.append(seconds(partial(peers.move_hole, point)))
-            assert peers.vertices_on_hole() > 20
+        usual += list(boolean_holes(field, points[:3], lean=False))
+        lean += list(boolean_holes(field, points[:3], lean=True))
     small, blender = np.median(times, axis=0)
-    work = "A dab in 256 m"
-    faster(work, small, "Boolean modifier (Manifold)", statistics.median(holes), 150)
-    at_most(work, small, "Blender taking those meshes", blender, 3)
+    work, moving = "A dab in 256 m", "A dab within a mouse stroke"
+    faster(work, small, "Boolean (Manifold), Solidify block", statistics.median(usual), 150)
+    for name, ours in ((work, small), (moving, statistics.median(live))):
+        faster(name, ours, "Boolean (Manifold), leanest block", statistics.median(lean), 150)
+        at_most(name, ours, "Blender taking those meshes", blender, 3)
 
     small = typical(noise(256, SEEDS[1]))
     terrain = noise(16384, SEEDS[1])

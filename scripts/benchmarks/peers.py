@@ -28,19 +28,27 @@ def evaluated_positions(obj: Any) -> Floats:
     return read_positions(obj.evaluated_get(context.evaluated_depsgraph_get()).data)
 
 
-def boolean_ground(field: Field) -> None:
-    """The field's ground as a closed block. A Boolean modifier cuts one hole in it."""
+def boolean_ground(field: Field, *, lean: bool) -> None:
+    """The field's ground as a closed block. A Boolean modifier cuts one hole in it.
+
+    The usual way to close it is Solidify, applied. The `lean` way has half the faces.
+    """
     surface = mesh_region(field, *field.lattice.rect)
-    positions, top = surface.positions(field.lattice.voxel_size), surface.triangles
-    edges = np.stack((top, np.roll(top, -1, axis=1)), axis=-1).reshape(-1, 2)
+    positions, faces = surface.positions(field.lattice.voxel_size), surface.triangles
+    edges = np.stack((faces, np.roll(faces, -1, axis=1)), axis=-1).reshape(-1, 2)
     ends = positions[edges][:, :, :2]
     rim = edges[((ends[:, 0] == ends[:, 1]) & (np.abs(ends[:, 0]) == ends.max())).any(axis=1)]
-    # One apex under the middle closes the block with the fewest triangles.
-    cone = np.column_stack((rim[:, 1], rim[:, 0], np.full(len(rim), len(positions))))
-    positions = np.concatenate((positions, [(0, 0, -5000)]), dtype=np.float32)
     ground = new_object("Ground")
-    fill_mesh(ground.data, positions, positions, np.concatenate((top, cone), dtype=np.int32))
+    if lean:  # a cone from the rim to one point far below
+        cone = np.column_stack((rim[:, 1], rim[:, 0], np.full(len(rim), len(positions))))
+        faces = np.concatenate((faces, cone), dtype=np.int32)
+        positions = np.concatenate((positions, [(0, 0, -5000)]), dtype=np.float32)
+    fill_mesh(ground.data, positions, positions, faces)
     ground.data.attributes.remove(ground.data.attributes["custom_normal"])
+    if not lean:
+        ground.modifiers.new("Block", "SOLIDIFY").thickness = 6
+        context.view_layer.objects.active = ground
+        ops.object.modifier_apply(modifier="Block")
     ops.mesh.primitive_ico_sphere_add(subdivisions=3, radius=4)
     cutter = context.object
     modifier = ground.modifiers.new("Hole", "BOOLEAN")
