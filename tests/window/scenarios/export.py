@@ -32,11 +32,11 @@ def scenario_an_export_can_be_cancelled_and_leaves_no_trace(window):
         assert not running(window) and not list(folder.iterdir())
 
         root.karst_export.use_region = True
-        for engine in ("GODOT", "UNITY"):
+        for engine, pattern in (("GODOT", "*.glb"), ("UNITY", "*.fbx")):
             root.karst_export.engine = engine
             yield from start(window)
             yield from window.until(lambda: not running(window))
-            assert len([path for path in folder.iterdir() if path.suffix in (".glb", ".fbx")]) == 4
+            assert len(list(folder.glob(pattern))) == 4
     assert (bpy.context.view_layer.objects.active, len(bpy.data.scenes)) == (root, 1)
     assert list(bpy.context.view_layer.objects.selected) == [root]
 
