@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from . import guard
+from .attached.family import bring_along
 from .chunks import chunk_objects as pooled
 from .chunks.debug_colours import debug_materials, scheme_of
 from .chunks.roster import disturb
@@ -23,6 +24,7 @@ class _State:
     object_count: int = 0
     presences: dict[int, tuple[Any, ...]] = field(default_factory=dict)  # by root
     entered: set[int] = field(default_factory=set)  # roots with a chunk seen out of Object Mode
+    linked: set[int] = field(default_factory=set)  # roots last seen as part of another file
 
 
 state = _State()
@@ -60,7 +62,12 @@ def _tend(*, may_delete: bool = True) -> None:
             else:  # the user took it from its terrain
                 pooled.release(obj)
     pooled.discard(orphans if may_delete else [])
+    # Make Local gives a root a new `session_uid`.
+    made_local = bool(state.linked & deleted)
+    state.linked = {root.session_uid for root in roots if root.library}
     for root in roots:
+        if made_local and root.session_uid not in state.presences:
+            bring_along(root)
         presence = pooled.presence(root)
         if state.presences.setdefault(root.session_uid, presence) != presence:
             state.presences[root.session_uid] = presence

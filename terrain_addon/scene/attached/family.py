@@ -56,6 +56,13 @@ def place_beside(obj: bpy.types.Object, root: bpy.types.Object) -> None:
         collection.objects.link(obj)
 
 
+def bring_along(root: bpy.types.Object) -> None:
+    """Make Local leaves a root's objects in no collection, where they would count as deleted."""
+    for entry in entries_of(root):
+        if entry.object and not entry.object.library and not is_present(entry.object):
+            place_beside(entry.object, root)
+
+
 def borrowed(root: bpy.types.Object) -> Iterator[tuple[Any, bpy.types.Object, bool]]:
     """For each object of a duplicate that is still the original's: (entry, original, is shared)."""
     others = [other for other in roots_among(bpy.data.objects) if other != root]

@@ -1,7 +1,7 @@
 """Tunnels and stamps through the operators, as the user revises their objects."""
 
+import bpy  # isort: skip  # on the wheel, bmesh is there only after this
 import bmesh
-import bpy
 import numpy as np
 import pytest
 
@@ -158,6 +158,17 @@ def test_a_tunnel_follows_hair_through_its_points(blender):
     hair.location.z = -20
     bpy.context.view_layer.update()
     assert is_air(root, (0, 15, -32)) and not is_air(root, (0, 15, -12))
+
+
+def test_a_linked_root_that_is_made_local_keeps_its_tunnels(blender, tmp_path):
+    add()
+    tunnel()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.wm.link(directory=f"{tmp_path}/a.blend/Object/", filename="Terrain")
+    bpy.ops.object.make_local(type="ALL")
+    bpy.ops.karst.update_view()
+    assert is_air(bpy.data.objects["Terrain"], (0, 0, -12))
 
 
 def test_deleting_undo_and_redo(blender):
