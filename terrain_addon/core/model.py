@@ -1,7 +1,6 @@
 """A whole terrain without Blender: its field, its plan and the meshes of its chunks."""
 
 from collections import deque
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -98,9 +97,9 @@ class Model:
         changed, self._changed = self._changed, set()
         return changed
 
-    def surface(self, nodes: Iterable[Node] | None = None) -> Surface:
-        """Some chunks, or all, as one surface that is not welded."""
-        return join([self.chunks[n].surface for n in (self.chunks if nodes is None else nodes)])
+    def surface(self) -> Surface:
+        """All the chunks as one surface that is not welded."""
+        return join([chunk.surface for chunk in self.chunks.values()])
 
     def weights(self, node: Node, rule: Rule) -> Floats:
         """`layer_weights` of a chunk, kept until it is rebuilt. Never write to them."""

@@ -96,7 +96,7 @@ class KARST_OT_import_heightmap(ReadSettings, KarstOperator):
         detail = self.detail if self.properties.is_property_set("detail") else None
         name = self._path.name
         if self.replace:
-            replace_heightmap(context, active_root(context), heightmap, fitted, name, detail)
+            replace_heightmap(active_root(context), heightmap, fitted, name, detail)
         else:
             frame_terrain(context, add_heightmap_terrain(context, heightmap, fitted, name, detail))
         self.report({"INFO"}, f"{name}: {self._facts}")

@@ -4,6 +4,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import bpy
 
@@ -29,6 +30,18 @@ def redraw() -> None:
         for area in window.screen.areas:
             if area.type == "VIEW_3D":
                 area.tag_redraw()
+
+
+def render_job_runs() -> bool:
+    """A render started from the interface, which calls handlers on a thread of its own."""
+    app: Any = bpy.app
+    return bool(app.is_job_running("RENDER"))
+
+
+def timers_may_work() -> bool:
+    """Timers fire during a render too, when changing the scene would crash it."""
+    manager = bpy.context.window_manager
+    return bool(manager and not manager.is_interface_locked and not render_job_runs())
 
 
 @contextmanager

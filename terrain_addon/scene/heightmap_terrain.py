@@ -15,7 +15,7 @@ from ..core.heightmaps.raster import ReadOptions
 from ..core.heightmaps.surface import top_surface
 from .changes import changing
 from .create import new_terrain
-from .roots import is_read_only, settings_of
+from .roots import check_editable, settings_of
 from .storage.heightmap_store import remove_heightmap, store_heightmap
 
 
@@ -46,7 +46,6 @@ def current_scale(root: bpy.types.Object) -> Scale:
 
 
 def replace_heightmap(
-    context: bpy.types.Context,
     root: bpy.types.Object,
     heightmap: Heightmap,
     fitted: Fit,
@@ -54,8 +53,7 @@ def replace_heightmap(
     detail: float | None,
 ) -> None:
     """Change the ground under a terrain's edits, which stay where they are."""
-    if is_read_only(root):
-        raise KarstError("This terrain is linked from another file: change it there, or append it")
+    check_editable(root)
     old = settings_of(root).heightmap
     with _stored(heightmap, name) as text:
         try:

@@ -51,3 +51,8 @@ def active_root(context: bpy.types.Context) -> bpy.types.Object:
 def is_read_only(root: bpy.types.Object) -> bool:
     """Linked data is not saved with this file, so changes to it would vanish."""
     return bool(root.library or root.override_library or settings_of(root).store.library)
+
+
+def check_editable(root: bpy.types.Object) -> None:
+    if is_read_only(root):
+        raise KarstError("This terrain is linked from another file: edit it there, or append it")

@@ -20,7 +20,7 @@ from ..core.policy.settings import Settings
 from .chunks.chunk_objects import chunk_objects
 from .chunks.pool import Pool
 from .policy import policy_of
-from .roots import is_read_only, settings_of
+from .roots import check_editable, is_read_only, settings_of
 from .source import build_source, source_key
 from .storage.store import Mirror, writable_store
 
@@ -134,19 +134,11 @@ class Terrain:
         local: Floats = world @ matrix[:3, :3].T + matrix[:3, 3]
         return local
 
-    def look_from(
-        self,
-        locations: Sequence[Sequence[float]],
-        policy: Settings | None = None,
-        held: frozenset[Node] | None = None,
-    ) -> None:
-        """Plan for eyes in world space. `policy` stands in for the root's own until the next call.
-
-        `held` is as for `make_plan`. Follow with `show` or `advance`.
-        """
+    def look_from(self, locations: Sequence[Sequence[float]]) -> None:
+        """Plan for eyes in world space. Follow with `show` or `advance`."""
         voxels = self.to_local(locations)[:, :2] / self.field.lattice.voxel_size
         if not self.static:
-            self.model.aim(tuple((x, y) for x, y in voxels.tolist()), policy or self.policy, held)
+            self.model.aim(tuple((x, y) for x, y in voxels.tolist()), self.policy)
 
     def show(self, *, audit: bool = False) -> None:
         """Bring all the meshes up to date. With `audit`, first look for the user's changes."""
@@ -201,10 +193,7 @@ class Terrain:
         return True
 
     def check_editable(self) -> None:
-        if is_read_only(self.root):
-            raise KarstError(
-                "This terrain is linked from another file: edit it there, or append it"
-            )
+        check_editable(self.root)
 
     def commit(self) -> None:
         """Write the field's changes to the .blend. The caller's operator makes the undo step."""

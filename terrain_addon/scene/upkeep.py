@@ -77,8 +77,7 @@ def _tend(*, may_delete: bool = True) -> None:
 
 def _before_update(*_: Any) -> None:
     """Deleting after an update would crash any handler that then reads `depsgraph.updates`."""
-    app: Any = bpy.app
-    if state.object_count != len(bpy.data.objects) and not app.is_job_running("RENDER"):
+    if state.object_count != len(bpy.data.objects) and not guard.render_job_runs():
         disturb()
         with reported_once():
             _tend()

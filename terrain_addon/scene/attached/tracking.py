@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 
 from ..chunks.roster import disturbances
-from ..guard import redraw, reported_once
+from ..guard import redraw, reported_once, timers_may_work
 from ..roots import is_read_only, roots_among, settings_of
 from . import family
 from .refresh import refresh, reshaped, tracks
@@ -110,9 +110,7 @@ def _is_transforming() -> bool:
 
 
 def _tick() -> float:
-    manager: Any = bpy.context.window_manager
-    rendering: Any = bpy.app.is_job_running
-    if not _state.pending or not manager or rendering("RENDER") or manager.is_interface_locked:
+    if not _state.pending or not timers_may_work():
         return _IDLE
     catch_up(_SLICE)
     running = [track.progress for track in tracks.values() if track.work and _state.pending]

@@ -15,7 +15,7 @@ from ...core.policy.lens import Lens, TooDetailed, make_shot
 from ...core.policy.plan import Plan
 from ...core.policy.settings import Shot
 from ..chunks.look import look_of
-from ..guard import notify, reported_once
+from ..guard import notify, render_job_runs, reported_once
 from ..roots import roots_among, settings_of
 from ..terrain import Terrain, terrain_of
 from .lens import lens_of
@@ -65,11 +65,6 @@ def _changes_for_render(root: bpy.types.Object) -> bool:
     return _builds_for_camera(root) or look_of(root) != look_of(root, plain=True)
 
 
-def _on_own_thread() -> bool:
-    app: Any = bpy.app
-    return bool(app.is_job_running("RENDER"))
-
-
 def _on_start(*_: Any) -> None:
     _state.rendering = True
 
@@ -102,7 +97,7 @@ def _rendered_roots(
 
 def _build(root: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> None:
     manager = bpy.context.window_manager
-    if _on_own_thread() and not (manager and manager.is_interface_locked):
+    if render_job_runs() and not (manager and manager.is_interface_locked):
         notify(f"'{root.name}' was rendered as the viewport shows it, as Lock Interface was off")
         return
     terrain = terrain_of(root)
@@ -131,7 +126,7 @@ def _finest_shot(terrain: Terrain, lens: Lens) -> Shot:
 
 def _on_end(*_: Any) -> None:
     _state.rendering = False
-    if not _on_own_thread():
+    if not render_job_runs():
         return_to_viewport()
 
 

@@ -8,7 +8,7 @@ import bpy
 
 from .. import upkeep
 from ..chunks.roster import InUse, disturbances
-from ..guard import reported_once
+from ..guard import reported_once, timers_may_work
 from ..rendering import camera_plan as render
 from ..roots import roots_among, settings_of
 from ..terrain import loaded_terrain, terrain_of
@@ -33,9 +33,8 @@ _state = _State()
 
 def tick() -> float:
     """Do one time budget's work for each terrain in view. Returns the seconds until the next."""
-    manager, app = bpy.context.window_manager, bpy.app
-    rendering: Any = app.is_job_running
-    if not manager or rendering("RENDER") or manager.is_interface_locked:
+    manager = bpy.context.window_manager
+    if not manager or not timers_may_work():
         return _IDLE
     render.return_to_viewport()
     if _state.epoch != disturbances():
