@@ -8,8 +8,8 @@ import numpy as np
 from terrain_addon.core.arrays import Floats
 from terrain_addon.core.field.box import Box
 from terrain_addon.core.field.field import Field
-from terrain_addon.core.lattice import UNIT
-from terrain_addon.core.meshing.marching import EVERYWHERE, march
+from terrain_addon.core.lattice import EVERYWHERE, UNIT
+from terrain_addon.core.meshing.marching import march
 from terrain_addon.core.meshing.regular import regular_cells
 from terrain_addon.core.meshing.spec import ChunkSpec
 from terrain_addon.core.meshing.volume import volumes

@@ -1,6 +1,8 @@
 """Which chunks share an object. Blender slows down with many objects, and with large ones."""
 
-from .lattice import CELLS, Node, ancestor, parent, quarters
+from collections.abc import Mapping, Set
+
+from .lattice import CELLS, EVERYWHERE, Node, Span, ancestor, parent, quarters, widen
 from .model import Model
 from .policy.rules import HYSTERESIS
 
@@ -29,7 +31,7 @@ class Grouping:
         self._hot: set[Node] = set()
         self._last_edited: set[Node] = set()
         self._doubtful: set[Node] = set()
-        self._changed: set[Node] = set()
+        self._changed: dict[Node, Span] = {}
 
     def absorb(self) -> None:
         """Take in the chunks that the model has changed."""
@@ -38,7 +40,8 @@ class Grouping:
         if near is not self._near:
             self._doubtful |= near ^ self._near
             self._near = near
-        self._rehome(self._model.take_changed())
+        spans = self._model.take_changed()
+        self._rehome(spans.keys(), spans)
 
     def note_edit(self, chunks: set[Node]) -> None:
         """Open the way to chunks that are edited twice running in the same shared group."""
@@ -64,26 +67,27 @@ class Grouping:
                 light = sum(self._weights[part] for part in parts) <= limit * 3 // 4
                 if light and not self._wanted(node) and self._opened.isdisjoint(quarters(node)):
                     self._opened.remove(node)
-                    self._rehome(set().union(*(self.members[part] for part in parts)))
+                    self._rehome(set().union(*(self.members[part] for part in parts)), {})
                     return True
             elif node not in self.members.get(node, (node,)) and (
                 self._wanted(node) or self._weights[node] > limit
             ):
                 self._opened.add(node)
-                self._rehome(set(self.members[node]))
+                self._rehome(set(self.members[node]), {})
                 return True
         return False
 
-    def take_changed(self) -> set[Node]:
-        """The groups that came, went or changed since the last call."""
-        changed, self._changed = self._changed, set()
+    def take_changed(self) -> dict[Node, Span]:
+        """The groups that came, went or changed since the last call, as the model gives chunks."""
+        changed, self._changed = self._changed, {}
         return changed
 
     def _wanted(self, node: Node) -> bool:
         return node in self._near or node in self._hot
 
-    def _rehome(self, nodes: set[Node]) -> None:
+    def _rehome(self, nodes: Set[Node], spans: Mapping[Node, Span]) -> None:
         chunks, groups = self._model.chunks, set()
+        alone = {node for node in spans if node in self.members}
         for node in nodes:
             if node in self._home:
                 group, weight = self._home.pop(node)
@@ -103,7 +107,8 @@ class Grouping:
                 self.members.setdefault(group, set()).add(node)
                 self._add_weight(group, weight)
                 groups.add(group)
-        self._changed |= groups
+        for group in groups:
+            widen(self._changed, group, spans[group] if group in alone else EVERYWHERE)
         self._doubtful.update(groups, map(parent, groups))
 
     def _group_for(self, chunk: Node) -> Node:

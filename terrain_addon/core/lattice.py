@@ -24,6 +24,10 @@ Node = tuple[int, int, int]
 Rect = tuple[int, int, int, int]
 """(x0, y0, x1, y1) in voxels, both ends included."""
 
+Span = tuple[int, int]
+"""(z0, z1) in voxels, both ends included."""
+EVERYWHERE: Span = -2 * MAX_HEIGHT, 2 * MAX_HEIGHT
+
 WEST, EAST, SOUTH, NORTH = FACES = range(4)
 FACE_NAMES = ("west", "east", "south", "north")
 FACE_STEPS = ((-1, 0), (1, 0), (0, -1), (0, 1))
@@ -67,6 +71,12 @@ def touches(a: Rect, b: Rect) -> bool:
 
 def common(a: Rect, b: Rect) -> Rect:
     return max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])
+
+
+def widen(spans: dict[Node, Span], node: Node, span: Span) -> None:
+    """Make the node's entry reach over `span` too."""
+    z0, z1 = spans.get(node, span)
+    spans[node] = min(z0, span[0]), max(z1, span[1])
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """A whole terrain without Blender: its field, its plan and the meshes of its chunks."""
 
 from collections import deque
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import Floats
 from .field.field import Field
-from .lattice import UNIT, Node
+from .lattice import EVERYWHERE, UNIT, Node, Span, widen
 from .materials.rule import Rule
 from .materials.weights import layer_weights
 from .meshing.check import Faults, find_faults
@@ -39,10 +40,10 @@ class Model:
         self.rebuilt = 0  # chunks meshed so far
         self.log: deque[tuple[Step, Plan]] = deque(maxlen=16)  # the latest changes of LOD or mode
         self._suspect = set(self.layout.styles)  # may have come, gone or got another spec
-        self._stale: dict[Node, tuple[int, int]] = {}  # and between which z their field changed
+        self._stale: dict[Node, Span] = {}  # and between which z their field changed
         self._ready: dict[ChunkSpec, Surface] = {}  # meshed, and not yet in `chunks`
         self._first: list[ChunkSpec] | None = None  # what the first `settle` still lacks
-        self._changed: set[Node] = set()
+        self._changed: dict[Node, Span] = {}
         self._weights: dict[Node, tuple[Rule, Floats]] = {}
         self.aim((), settings or Settings())
 
@@ -92,23 +93,29 @@ class Model:
         self._rebuild()
         return touched
 
-    def take_changed(self) -> set[Node]:
-        """The chunks that came, went or were meshed again since the last call."""
-        changed, self._changed = self._changed, set()
+    def take_changed(self) -> dict[Node, Span]:
+        """The chunks that came, went or were meshed again since the last call.
+
+        Each has the span in which its samples changed, or EVERYWHERE if more than that did.
+        """
+        changed, self._changed = self._changed, {}
         return changed
 
     def surface(self) -> Surface:
         """All the chunks as one surface that is not welded."""
         return join([chunk.surface for chunk in self.chunks.values()])
 
-    def weights(self, node: Node, rule: Rule) -> Floats:
-        """`layer_weights` of a chunk, kept until it is rebuilt. Never write to them."""
-        known = self._weights.get(node)
-        if not known or known[0] != rule:
-            spec, surface = self.chunks[node]
-            weights = layer_weights(self.field, surface, rule, unedited=spec.mode == "HM")
-            known = self._weights[node] = rule, weights
-        return known[1]
+    def weights(self, nodes: Sequence[Node], rule: Rule) -> list[Floats]:
+        """`layer_weights` of chunks, kept until they are rebuilt. Never write to them."""
+        lacking = [n for n in nodes if n not in self._weights or self._weights[n][0] != rule]
+        for batch in [lacking] if _are_huddled(lacking) else [[node] for node in lacking]:
+            specs, surfaces = zip(*(self.chunks[node] for node in batch), strict=True)
+            unedited = all(spec.mode == "HM" for spec in specs)
+            weights = layer_weights(self.field, join(surfaces), rule, unedited=unedited)
+            for node, surface in zip(batch, surfaces, strict=True):
+                self._weights[node] = rule, weights[: len(surface.points)]
+                weights = weights[len(surface.points) :]
+        return [self._weights[node][1] for node in nodes]
 
     def faults(self) -> Faults:
         whole, lattice = self.surface(), self.field.lattice
@@ -123,8 +130,7 @@ class Model:
         for box in set(dirty):
             self._ready.clear()
             for node in self.layout.chunks_touching(box.reach):
-                z0, z1 = self._stale.get(node, (box.z0, box.z1 - 1))
-                self._stale[node] = min(z0, box.z0), max(z1, box.z1 - 1)
+                widen(self._stale, node, (box.z0, box.z1 - 1))
         self._suspect.update(self._stale)
 
     def _take_step(self) -> None:
@@ -169,14 +175,25 @@ class Model:
         gone = [n for n in self._suspect if n in self.chunks and n not in self.layout.styles]
         for node in gone:
             del self.chunks[node]
-        self.chunks.update((spec.node, Chunk(spec, self._ready[spec])) for spec in specs)
-        for node in (*gone, *(spec.node for spec in specs)):
-            self._changed.add(node)
+            self._changed[node] = EVERYWHERE
             self._weights.pop(node, None)
+        for spec in specs:
+            self.chunks[spec.node] = Chunk(spec, self._ready[spec])
+            same_cells = spec.mode == "MC" and spec.node in earlier
+            widen(self._changed, spec.node, self._stale[spec.node] if same_cells else EVERYWHERE)
+            self._weights.pop(spec.node, None)
         self._suspect.clear()
         self._stale.clear()
         self._ready.clear()
         self.rebuilt += len(specs)
+
+
+def _are_huddled(nodes: list[Node]) -> bool:
+    """Whether these are the base chunks around one dab, which cost less together."""
+    if not 1 < len(nodes) <= 4:
+        return False
+    lods, xs, ys = zip(*nodes, strict=True)
+    return not any(lods) and max(xs) - min(xs) < 2 and max(ys) - min(ys) < 2
 
 
 def _batch_order(spec: ChunkSpec) -> tuple[str, int, int]:

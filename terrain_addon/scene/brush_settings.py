@@ -205,11 +205,9 @@ def active_brush(context: bpy.types.Context) -> str | None:
 
 def options_of(owner: Any, brush: str, root: bpy.types.Object, **more: Any) -> Options:
     """From anything that has the `StrokeOptions`."""
-    values = {name: getattr(owner, name) for name in SHARED}
+    values = {name: getattr(owner, name) for name in SHARED if name != "layer"}
     if brush == "PAINT":
         values["layer"] = {item[0]: item[3] for item in layer_items(None, None)}[owner.layer]
-    else:
-        del values["layer"]
     x, y, z = map(abs, root.matrix_world.to_scale().to_tuple())
     if not min(x, y, z) > 1e-6:
         raise KarstError("The terrain is scaled to nothing")

@@ -75,7 +75,7 @@ def terrain_from_mesh(
     mesh: Any = evaluated.to_mesh()
     try:
         local = np.empty((len(mesh.vertices), 3), np.float32)
-        triangles = np.empty((len(mesh.loop_triangles), 3), np.int32)
+        triangles = np.empty((len(mesh.loop_triangles), 3), np.uint32)
         mesh.vertices.foreach_get("co", local.reshape(-1))
         mesh.loop_triangles.foreach_get("vertices", triangles.reshape(-1))
     finally:

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 
 import bpy
 import numpy as np
@@ -128,10 +129,8 @@ class Terrain:
         world = np.array(points, float).reshape(-1, 3)
         if not np.isfinite(world).all():
             raise KarstError("A position must be a finite number on each axis")
-        if abs(self.root.matrix_world.determinant()) < 1e-18:
-            raise KarstError("The terrain is scaled to nothing")
-        matrix = np.linalg.inv(np.array(self.root.matrix_world, float))
-        local: Floats = world @ matrix[:3, :3].T + matrix[:3, 3]
+        turn, shift = _inverse(tuple(self.root.matrix_world[row][:] for row in range(4)))
+        local: Floats = world @ turn + shift
         return local
 
     def look_from(self, locations: Sequence[Sequence[float]]) -> None:
@@ -217,6 +216,15 @@ class Terrain:
             self.field.edits.roll_back()
             raise
         self.commit()
+
+
+@lru_cache(maxsize=8)
+def _inverse(rows: tuple[tuple[float, ...], ...]) -> tuple[Floats, Floats]:
+    """Of a root's matrix, in double precision: the factor for a row of x, y and z, and the term."""
+    if abs(np.linalg.det(rows)) < 1e-18:
+        raise KarstError("The terrain is scaled to nothing")
+    matrix = np.linalg.inv(rows)
+    return matrix[:3, :3].T, matrix[:3, 3]
 
 
 def _saved_view(store: bpy.types.Text) -> tuple[Eyes, frozenset[Node]]:

@@ -2,9 +2,7 @@
 
 from typing import Literal
 
-import numpy as np
-
-from ..meshing.surface import SEAM, Surface
+from ..meshing.surface import SEAM, Surface, subset
 
 Parts = Literal["BOTH", "MAIN", "SEAMS"]
 
@@ -13,11 +11,4 @@ def part_of(surface: Surface, parts: Parts) -> Surface:
     """Seam geometry is the transition cells and the fans on a heightmap's border."""
     if parts == "BOTH":
         return surface
-    kept = (surface.roles & SEAM != 0) == (parts == "SEAMS")
-    triangles = surface.triangles[kept]
-    used = np.zeros(len(surface.points), bool)
-    used[triangles] = True
-    number = np.cumsum(used, dtype=np.int32) - np.int32(1)
-    return Surface(
-        surface.points[used], surface.normals[used], number[triangles], surface.roles[kept]
-    )
+    return subset(surface, (surface.roles & SEAM != 0) == (parts == "SEAMS"))

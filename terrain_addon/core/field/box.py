@@ -9,6 +9,9 @@ import numpy as np
 from ..arrays import Bools, Ints
 from ..lattice import Rect
 
+Window = tuple[slice, slice, slice]
+_any = np.logical_or.reduce
+
 
 class Box(NamedTuple):
     """The samples from (x0, y0, z0) up to, but without, (x1, y1, z1).
@@ -67,21 +70,33 @@ class Box(NamedTuple):
     def hull(self, other: "Box") -> "Box":
         return Box(*map(min, self[:3], other[:3]), *map(max, self[3:], other[3:]))
 
-    def within(self, outer: "Box") -> tuple[slice, slice, slice]:
+    def within(self, outer: "Box") -> Window:
         """Where this box lies in an array over `outer`."""
         x0, y0, z0, x1, y1, z1 = self
         x, y, z = outer[:3]
         return slice(z0 - z, z1 - z), slice(y0 - y, y1 - y), slice(x0 - x, x1 - x)
 
+    def shared(self, other: "Box") -> tuple[Window, Window] | None:
+        """Where the overlap lies in an array over this box, and in one over the other."""
+        x0, y0, z0, x1, y1, z1 = self
+        a0, b0, c0, a1, b1, c1 = other
+        if z0 >= c1 or c0 >= z1 or x0 >= a1 or a0 >= x1 or y0 >= b1 or b0 >= y1:
+            return None
+        # A slice may end beyond its array.
+        x, y, z = max(x0, a0), max(y0, b0), max(z0, c0)
+        ours = slice(z - z0, c1 - z0), slice(y - y0, b1 - y0), slice(x - x0, a1 - x0)
+        return ours, (slice(z - c0, z1 - c0), slice(y - b0, y1 - b0), slice(x - a0, x1 - a0))
+
     def tight(self, mask: Bools) -> "Box | None":
         """The smallest box that holds every true sample of `mask`, an array over this box."""
-        z = mask.reshape(len(mask), -1).any(axis=1).tobytes()
-        if 1 not in z:
+        flat = mask.tobytes()
+        first, area = flat.find(1), len(flat) // len(mask)
+        if first < 0:
             return None
-        plan: Bools = np.logical_or.reduce(mask)
-        y, x = plan.any(axis=1).tobytes(), plan.any(axis=0).tobytes()
+        plan = _any(mask)
+        y, x = _any(plan, 1).tobytes(), _any(plan).tobytes()
         x0, y0, z0 = self[:3]
         return Box(
-            *(x0 + x.find(1), y0 + y.find(1), z0 + z.find(1)),
-            *(x0 + x.rfind(1) + 1, y0 + y.rfind(1) + 1, z0 + z.rfind(1) + 1),
+            *(x0 + x.find(1), y0 + y.find(1), z0 + first // area),
+            *(x0 + x.rfind(1) + 1, y0 + y.rfind(1) + 1, z0 + flat.rfind(1) // area + 1),
         )

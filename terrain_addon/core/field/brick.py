@@ -4,6 +4,7 @@ import math
 import struct
 import zlib
 from collections import OrderedDict
+from functools import cache
 
 import numpy as np
 
@@ -33,10 +34,10 @@ def cell_of(channel: Channel, key: BrickKey) -> Box:
 
 def storable(channel: Channel, values: Floats) -> Floats:
     """Values as they will come back from a file, so that saving changes nothing."""
-    limit = min(np.iinfo(channel.stored).max - 1, 1 << 24)
+    limit = min(_limits(channel)[1] - 1, np.float32(1 << 24))
     whole = np.rint(values, dtype=np.float32)
     whole += 0  # -0.0 becomes 0.0
-    np.clip(whole, -limit, limit, out=whole, where=whole != channel.fill)
+    np.copyto(whole, whole.clip(-limit, limit), where=whole != channel.fill)
     return whole
 
 
@@ -75,16 +76,25 @@ class Brick:
 
     def pack(self) -> bytes:
         if self._values is not None:
-            limits = np.iinfo(self.channel.stored)
-            whole = np.clip(self._values, limits.min, limits.max).astype(self.channel.stored)
+            whole = self._values.clip(*_limits(self.channel)).astype(self.channel.stored)
             # Differences along x turn a smooth field into runs, which compress far better.
-            whole[:, :, 1:] -= whole[:, :, :-1].copy()
-            # Setting up a compressor takes longer than a sliver is worth.
-            body = zlib.compress(whole.data, int(whole.nbytes > _SLIVER))
+            steps = whole.copy()
+            steps.reshape(-1)[1:] -= whole.reshape(-1)[:-1]
+            steps[:, :, 0] = whole[:, :, 0]
+            # Looking for more than runs gains little. A sliver is not worth the setting up.
+            packer = zlib.compressobj(int(whole.nbytes > _SLIVER), strategy=zlib.Z_RLE)
+            body = packer.compress(steps.data) + packer.flush()
             self._packed = _HEADER.pack(*self.box, _checksum(self.box, body)) + body
             _keep(self, self._values)
             self._values = None
         return self._packed
+
+
+@cache
+def _limits(channel: Channel) -> tuple[np.float32, np.float32]:
+    """The least and the greatest stored value. They stand for an infinite fill."""
+    limits = np.iinfo(channel.stored)
+    return np.float32(limits.min), np.float32(limits.max)
 
 
 def _checksum(box: Box, body: bytes) -> int:
@@ -112,7 +122,6 @@ def _expand(channel: Channel, box: Box, packed: bytes) -> Floats:
     whole = np.cumsum(steps, axis=2, dtype=stored)
     values = whole.astype(np.float32)
     if math.isinf(channel.fill):
-        limits = np.iinfo(stored)
-        values[whole == (limits.max if channel.fill > 0 else limits.min)] = channel.fill
+        values[values == _limits(channel)[channel.fill > 0]] = channel.fill
     values.flags.writeable = False
     return values

@@ -164,8 +164,10 @@ class Edits:
     ) -> None:
         grid = layer.shown[channel]
         if not layer.info.muted:
-            self._flag(brick, 1)
-            self._flag(grid.get(key), -1)
+            old = grid.get(key)
+            if not (old and brick and old.box.rect == brick.box.rect):
+                self._flag(brick, 1)
+                self._flag(old, -1)
             for box in boxes:
                 self._mark(channel, box)
         grid.put(key, brick)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import KarstError
-from ..lattice import MAX_HEIGHT, UNIT, Lattice, Rect
+from ..lattice import MAX_HEIGHT, UNIT, Lattice, Rect, nodes_touching, square
 from .box import Box
 from .channels import HIGH, LEVEL, LIFT, LOW, OFFSET, WHOLE
 from .edits import Edits
@@ -116,15 +116,36 @@ class Field:
         return heights
 
     def _cache(self, rects: list[Rect]) -> None:
-        if not rects:
+        lacking = []
+        for rect in rects:
+            if (grid := self._pieced(rect)) is None:
+                lacking.append(rect)
+            else:
+                self._grids[rect] = grid
+                self._cached += grid.size
+        if not lacking:
             return
-        columns = [np.meshgrid(*(a.ravel() for a in Box.over(rect).axes()[:2])) for rect in rects]
+        columns = [np.meshgrid(*(a.ravel() for a in Box.over(r).axes()[:2])) for r in lacking]
         x, y = (np.concatenate([pair[axis].ravel() for pair in columns]) for axis in (0, 1))
         heights, start = self._source_heights(x, y), 0
-        for rect, (grid, _) in zip(rects, columns, strict=True):
+        for rect, (grid, _) in zip(lacking, columns, strict=True):
             self._grids[rect] = heights[start : start + grid.size].reshape(grid.shape).copy()
             start += grid.size
         self._cached += start
+
+    def _pieced(self, rect: Rect) -> Floats | None:
+        """The source's heights from the grids that meshing left, if they cover `rect`."""
+        box, (x0, y0, x1, y1) = Box.over(rect), rect
+        grid = np.empty(box.shape, np.float32)
+        # Those grids reach one sample past their chunks.
+        inner = (x0 + 2, y0 + 2, x1 - 2, y1 - 2) if min(box.shape[1:]) > 4 else rect
+        for node in nodes_touching(inner, 0):
+            reach = Box.over(square(node)).reach
+            if reach not in self._grids:
+                return None
+            if windows := box.shared(Box.over(reach)):
+                grid[windows[0]] = self._grids[reach][None][windows[1]]
+        return grid.reshape(box.shape[1:])
 
 
 def _levelled(heights: Floats, level: Floats) -> Floats:

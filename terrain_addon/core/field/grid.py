@@ -1,12 +1,13 @@
 """A sparse grid of one channel."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..lattice import Rect, touches
-from .box import Box
+from ..lattice import Rect
+from .box import Box, Window
 from .brick import Brick, BrickKey, cell_of, storable
 from .channels import Channel
 
@@ -47,21 +48,22 @@ class Grid:
 
     def bricks_over(self, rect: Rect) -> list[Brick]:
         """The bricks, at any height, with a sample in `rect`."""
-        width, depth, _ = self.channel.brick
-        xs = range(rect[0] // width, rect[2] // width + 1)
-        ys = range(rect[1] // depth, rect[3] // depth + 1)
-        if len(xs) * len(ys) > len(self._columns):
-            near = list(self)
-        else:
-            columns = (self._columns.get((x, y)) for y in ys for x in xs)
-            near = [brick for column in columns if column for brick in column.values()]
-        return [brick for brick in near if touches(brick.box.rect, rect)]
+        (x0, y0, x1, y1), (width, depth, _) = rect, self.channel.brick
+        xs, ys = range(x0 // width, x1 // width + 1), range(y0 // depth, y1 // depth + 1)
+        keys = self._columns if len(xs) * len(ys) > len(self._columns) else product(xs, ys)
+        return [
+            brick
+            for key in keys
+            if key in self._columns
+            for brick in self._columns[key].values()
+            if (box := brick.box)[0] <= x1 and x0 < box[3] and box[1] <= y1 and y0 < box[4]
+        ]
 
-    def parts_in(self, box: Box) -> Iterator[tuple[tuple[slice, slice, slice], Floats]]:
+    def parts_in(self, box: Box) -> Iterator[tuple[Window, Floats]]:
         """For each brick in `box`: where it lies in an array over `box`, and its values there."""
         for brick in self.bricks_over(box.rect):
-            if part := brick.box.overlap(box):
-                yield part.within(box), brick.values[part.within(brick.box)]
+            if windows := box.shared(brick.box):
+                yield windows[0], brick.values[windows[1]]
 
     def read(self, box: Box) -> Floats:
         """A new float32 array over `box`."""

@@ -1,5 +1,7 @@
 """How a point lies to the landscape and to the sky."""
 
+import math
+
 import numpy as np
 
 from ..arrays import Floats, Ints
@@ -55,6 +57,16 @@ def exposure(field: Field, rect: Rect, points: Ints, up: Floats) -> tuple[Floats
         unroofed = (top.take(corners) < level + _HEADROOM).astype(np.float32)
         sky *= _bilinear(unroofed, u, v)[0]
     return on_ground, sky
+
+
+def lowest_shaded(field: Field, rect: Rect, z0: int, z1: int) -> int:
+    """A plane below which a change of the samples from z0 to z1 leaves `exposure` as it was."""
+    (heights,) = field.height_grids([Box.over(rect).reach])
+    lowest = int(heights.min()) // UNIT
+    if z1 < lowest:  # no roof is that low
+        return z0
+    rises = (float(np.abs(np.diff(heights, axis=axis)).max()) for axis in (0, 1))
+    return min(z0, lowest - math.ceil(_OFF_GROUND / UNIT * math.hypot(*rises, UNIT) / UNIT))
 
 
 def _bilinear(corners: Floats, u: Floats, v: Floats) -> tuple[Floats, Floats, Floats]:

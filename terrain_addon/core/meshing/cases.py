@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Ints, counting
 
 Vertex = tuple[int, int]
 """A vertex on the edge between two corners, or at a corner if both are the same."""
@@ -42,6 +42,7 @@ FIRST_HUB = len(TRANSITION_VERTICES)
 MAX_LOOPS = 4
 END_CELL = 512
 """Add this to a transition case to have every loop fanned."""
+_ROW_BITS = 16
 
 
 class Table(NamedTuple):
@@ -51,12 +52,18 @@ class Table(NamedTuple):
     starts: Ints
     triangles: Ints
 
-    def expand(self, cases: Ints) -> tuple[Ints, Ints]:
-        """For each triangle of the given cells: its cell's index, and its row of `triangles`."""
+    def expand(self, cases: Ints, labels: Ints) -> tuple[Ints, Ints]:
+        """For each triangle of the given cells: its cell's label, and its row of `triangles`."""
         counts = self.counts.take(cases)
-        cell = np.arange(len(cases)).repeat(counts)
-        first_row = self.starts.take(cases) + counts - counts.cumsum()
-        return cell, first_row.take(cell) + np.arange(len(cell))
+        # Repeating is the slow step, so one number carries both. Counting up gives the rows.
+        both = labels << _ROW_BITS
+        both += self.starts.take(cases)
+        both[1:] -= counts.cumsum()[:-1]
+        both = both.repeat(counts)
+        both += counting(len(both))
+        label = both >> _ROW_BITS
+        both &= (1 << _ROW_BITS) - 1
+        return label, both
 
 
 @cache

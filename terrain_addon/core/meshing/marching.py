@@ -5,15 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..field.field import Field
-from ..lattice import MAX_HEIGHT, UNIT
+from ..lattice import EVERYWHERE, UNIT
 from .coarse import Margins
 from .regular import regular_cells
 from .spec import ChunkSpec
-from .surface import Surface, join, weld
+from .surface import EMPTY, Surface, join, weld
 from .transition import transition_cells
 from .volume import volumes
-
-EVERYWHERE = -2 * MAX_HEIGHT, 2 * MAX_HEIGHT
 
 
 class Earlier(NamedTuple):
@@ -63,6 +61,8 @@ def _cut(surface: Surface, z: int) -> tuple[Surface, Surface]:
     """The layers below a plane, and the rest. The first part only makes sense joined to a rest."""
     points, normals, triangles, roles = surface
     v = bisect_left(points[:, 2], z * UNIT)
+    if v in (0, len(points)):
+        return (surface, EMPTY) if v else (EMPTY, surface)
     t = bisect_left(triangles, v, key=lambda corners: min(corners.tolist()))
     return (
         Surface(points[:v], normals[:v], triangles[:t], roles[:t]),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Ints
+from ..arrays import Bools, Ints, counting
 from ..lattice import UNIT
 
 SEAM = 1
@@ -45,6 +45,19 @@ def join(surfaces: Sequence[Surface]) -> Surface:
         first_point += len(surface.points)
         first_triangle += len(surface.triangles)
     return Surface(points, normals, triangles, roles)
+
+
+def subset(surface: Surface, kept: Bools) -> Surface:
+    """Some of the triangles, with only the vertices that they use."""
+    (chosen,) = kept.nonzero()
+    triangles = surface.triangles.take(chosen, axis=0).astype(np.intp)
+    is_used = np.zeros(len(surface.points), bool)
+    is_used[triangles] = True
+    (used,) = is_used.nonzero()
+    number = np.empty(len(is_used), np.int32)
+    number[used] = counting(len(used), np.int32)
+    points, normals = surface.points.take(used, axis=0), surface.normals.take(used, axis=0)
+    return Surface(points, normals, number.take(triangles), surface.roles.take(chosen))
 
 
 def distinct_rows(rows: Ints) -> tuple[Ints, Ints]:

@@ -18,7 +18,7 @@ from .cases import (
 from .coarse import WIDTH, Edges, Margins, place
 from .surface import SEAM, TRANSITION, Surface, divide
 from .vertices import gradient, unit_normals
-from .volume import Volume
+from .volume import CELLS_ABOVE, Volume
 
 _SLOTS = FIRST_HUB + MAX_LOOPS
 _FIRST, _LAST = np.array(
@@ -40,11 +40,11 @@ def transition_cells(volume: Volume, margins: Margins) -> list[Surface]:
     cells = _cells(volume, margins)
     fine = np.arange(9)
     each = np.arange(len(cells.layer))[:, None]
-    local = _local(volume, margins, cells, each, fine % 3, fine // 3)
+    local = _local(volume, cells, each, fine % 3, fine // 3)
     cases = (volume.at(volume.address(cells.layer[:, None], local)) < 0) @ (1 << fine)
 
     table = transition_table()
-    owner, row = table.expand(cases + END_CELL * cells.at_end)
+    owner, row = table.expand(cases + END_CELL * cells.at_end, each[:, 0])
     used, corners = np.unique(owner[:, None] * _SLOTS + table.triangles[row], return_inverse=True)
     triangles = corners.reshape(-1, 3).astype(np.int32)
     cell, slot = np.divmod(used, _SLOTS)
@@ -53,7 +53,6 @@ def transition_cells(volume: Volume, margins: Margins) -> list[Surface]:
     points[rim], normals[rim] = _loop_vertices(volume, margins, cells, cell[rim], slot[rim])
     if not rim.all():
         _place_hubs(volume, margins, cells, cell, slot, triangles, points, normals)
-    points += volume.origins[cells.layer[cell]] * UNIT
 
     # With u along +x or +y and v up, (u, v, depth) is right-handed on the west and north faces.
     mirrored = np.isin(cells.face, (EAST, SOUTH))[owner]
@@ -75,15 +74,15 @@ def _cells(volume: Volume, margins: Margins) -> _Cells:
         at_end = (start == lines[0]) | (end == lines[-1])
         around.append(np.stack((np.full(len(start), face), start, middle, end, at_end), axis=1))
     ring = np.concatenate(around)
-    active = margins.finer[volume.run_of_layer] & volume.has_cells[:, None]
+    active = margins.finer[volume.run_of_layer] & (volume.kinds == CELLS_ABOVE)[:, None]
     layer, index = np.nonzero(active[:, ring[:, 0]])
     return _Cells(layer, ring[index, 0], ring[index, 1:4], ring[index, 4] == 1)
 
 
-def _local(volume: Volume, margins: Margins, cells: _Cells, cell: Ints, u: Ints, v: Ints) -> Ints:
+def _local(volume: Volume, cells: _Cells, cell: Ints, u: Ints, v: Ints) -> Ints:
     """Fine sample (u, v) of each cell, in voxels from its layer's origin: (..., 3)."""
     face = cells.face[cell]
-    plane, along = margins.planes[face] // UNIT, cells.u[cell, u]
+    plane, along = np.take(volume.shape, (1, 3, 2, 4))[face], cells.u[cell, u]
     local = np.empty((*along.shape, 3), np.int32)
     local[..., 0] = np.where(face <= EAST, plane, along)
     local[..., 1] = np.where(face <= EAST, along, plane)
@@ -94,31 +93,28 @@ def _local(volume: Volume, margins: Margins, cells: _Cells, cell: Ints, u: Ints,
 def _loop_vertices(
     volume: Volume, margins: Margins, cells: _Cells, cell: Ints, slot: Ints
 ) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-    first = _local(volume, margins, cells, cell, _FIRST[slot, 0], _FIRST[slot, 1])
-    span = _local(volume, margins, cells, cell, _LAST[slot, 0], _LAST[slot, 1]) - first
-    edges = Edges(cells.layer[cell], first, span.argmax(axis=1), span.max(axis=1))
-    points, normals = (first * UNIT).astype(np.int32), np.empty((len(cell), 3), np.float32)
+    first = _local(volume, cells, cell, _FIRST[slot, 0], _FIRST[slot, 1])
+    span = _local(volume, cells, cell, _LAST[slot, 0], _LAST[slot, 1]) - first
+    layer = cells.layer[cell]
+    start, address = first * UNIT + volume.origins[layer, :3], volume.address(layer, first)
+    edges = Edges(layer, start, span.argmax(axis=1), span.max(axis=1))
+    points, normals = start.copy(), np.empty((len(cell), 3), np.float32)
 
     # A fine edge is never longer than half a coarse one, so one level narrows both kinds.
     on_sample = _ON_SAMPLE[slot]
-    points[~on_sample], normals[~on_sample] = place(volume, _pick(edges, ~on_sample), volume.level)
-    address = volume.address(edges.layer[on_sample], first[on_sample])
-    normals[on_sample] = unit_normals(*gradient(volume, address))
+    on_edge = ~on_sample
+    points[on_edge], normals[on_edge] = place(volume, edges.pick(on_edge), address[on_edge])
+    normals[on_sample] = unit_normals(*gradient(volume, address[on_sample]))
 
     # A middle sample moves in as a vertex of the coarse edge that it lies on, with no slide.
     upright = on_sample & (_FIRST[slot, 1] == 1)
     edges.axis[on_sample] = np.where(upright, 2, cells.face[cell] <= EAST)[on_sample]
     back = _COARSE[slot] | on_sample
-    moved = points[back]
-    margins.make_room(moved, normals[back], _pick(edges, back))
+    moved = margins.make_room(points[back], normals[back], edges.pick(back))
     sliding = np.flatnonzero(on_sample[back]), edges.axis[on_sample]
     moved[sliding] = points[back][sliding]
     points[back] = moved
     return points, normals
-
-
-def _pick(edges: Edges, which: Bools) -> Edges:
-    return Edges(*(part[which] for part in edges))
 
 
 def _place_hubs(
@@ -145,12 +141,13 @@ def _place_hubs(
 
     normals[hub] = unit_normals(*(part.astype(np.float32) for part in total(normals)))
     x, y, z = (part.astype(np.int64) // spokes for part in total(points))
-    face = cells.face[cell[hub]]
-    start, _, end = cells.u[cell[hub]].T * UNIT
+    face, layer = cells.face[cell[hub]], cells.layer[cell[hub]]
+    west, south, floor, _ = volume.origins[layer].T
+    start, _, end = cells.u[cell[hub]].T * UNIT + np.where(face <= EAST, south, west)
     length = end - start
     u = np.clip(np.where(face <= EAST, y, x), start + length // 16, end - length // 16)
     depth = WIDTH * np.minimum(u - start, end - u) // (2 * length) + slot[hub] - FIRST_HUB
-    across = margins.planes[face] + np.where(face % 2, -depth, depth)
+    across = margins.planes[volume.run_of_layer[layer], face] + np.where(face % 2, -depth, depth)
     points[hub, 0] = np.where(face <= EAST, across, u)
     points[hub, 1] = np.where(face <= EAST, u, across)
-    points[hub, 2] = np.clip(z, 1, (UNIT << volume.level) - 1)
+    points[hub, 2] = np.clip(z, floor + 1, floor + (UNIT << volume.level) - 1)

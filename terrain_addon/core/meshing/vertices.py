@@ -48,7 +48,7 @@ def cross_edges(samples: Samples, address: Ints, stride: Ints) -> tuple[Ints, ND
     np.add(address, stride, out=ends[1])
     near, far = samples.at(ends)
     along = np.rint(near * np.float32(UNIT) / (near - far))
-    np.minimum(np.maximum(along, 1, out=along), UNIT - 1, out=along)
+    along.clip(np.float32(1), np.float32(UNIT - 1), out=along)
     fraction = along * np.float32(1 / UNIT)
     parts = gradient(samples, ends)
     for start, end in parts:

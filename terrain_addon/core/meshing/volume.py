@@ -1,6 +1,7 @@
 """The samples of many marching-cubes chunks, stacked into one array."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -8,11 +9,14 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..field.box import Box
 from ..field.field import Field
-from ..lattice import UNIT, square
+from ..lattice import UNIT, Span, square
 from .spec import ChunkSpec, lattice_lines
 
 _BATCH_SAMPLES = 200_000  # about what a core's cache holds
 _RUN_SAMPLES = 4_000_000  # a taller stretch of cliff is cut into several runs
+
+MARGIN, TOP, CELLS_ABOVE = range(3)
+"""The kinds of layer: outside its run, the last in it, or with cells up to the next."""
 
 
 class Run(NamedTuple):
@@ -30,7 +34,7 @@ class Volume:
     """Runs of one shape at full resolution, with a margin of one voxel, in a [z, y, x] array.
 
     A `layer` is one plane of the chunks' own, coarser lattice. Layers are numbered through all
-    the runs, and those that fall in a margin are not `real`.
+    the runs, and each has one of the `kinds`.
     """
 
     def __init__(self, field: Field, runs: Sequence[Run]) -> None:
@@ -44,20 +48,21 @@ class Volume:
         # Each run takes a whole number of layers, so that one slice picks the layers of all.
         counts = [-(-(run.z1 - run.z0 + 3) // step) for run in runs]
         self.values = np.empty((sum(counts) * step, rows, columns), np.float32)
-        self.layer_ends = np.cumsum(counts)
-        self.run_of_layer = np.repeat(np.arange(len(runs)), counts)
-        self.origins = np.empty((sum(counts), 3), np.int32)  # of each layer's node, in voxels
-        self.real = np.zeros(sum(counts), bool)
-        self.has_cells = self.real.copy()  # between the layer and the next
-        first = 0
-        for run, count in zip(runs, counts, strict=True):
+        self.layer_ends = list(accumulate(counts))
+        self.run_of_layer = np.arange(len(runs)).repeat(counts)
+        # Of each layer's node in UNITs, with a fourth column since NumPy moves those rows fastest.
+        self.origins = np.zeros((sum(counts), 4), np.int32)
+        self.kinds = np.zeros(sum(counts), np.intp)
+        for run, count, end in zip(runs, counts, self.layer_ends, strict=True):
+            first = end - count
             box = Box.over(run.spec.rect, run.z0, run.z0 + count * step - 2).grown(1)
-            field.samples(box, run.heights, self.values[first * step : (first + count) * step])
-            self.origins[first : first + count, :2] = square(run.spec.node)[:2]
-            self.origins[first : first + count, 2] = range(run.z0, run.z0 + count * step, step)
+            field.samples(box, run.heights, self.values[first * step : end * step])
+            x, y, _, _ = square(run.spec.node)
+            origins = self.origins[first:end]
+            origins[:, 0], origins[:, 1] = x * UNIT, y * UNIT
+            origins[:, 2] = np.arange(run.z0 * UNIT, (run.z0 + count * step) * UNIT, step * UNIT)
             top = first + (run.z1 - run.z0) // step
-            self.real[first : top + 1] = self.has_cells[first:top] = True
-            first += count
+            self.kinds[first:top], self.kinds[top] = CELLS_ABOVE, TOP
         self._flat = self.values.reshape(-1)
 
     def at(self, address: Ints, offset: int = 0) -> Floats:
@@ -71,9 +76,7 @@ class Volume:
         return address
 
 
-def volumes(
-    field: Field, specs: Sequence[ChunkSpec], windows: Sequence[tuple[int, int]]
-) -> Iterator[Volume]:
+def volumes(field: Field, specs: Sequence[ChunkSpec], windows: Sequence[Span]) -> Iterator[Volume]:
     """Batches that hold the surface of each chunk between the two planes of its window."""
     batch: list[Run] = []
     size = 0

@@ -17,7 +17,7 @@ def convert_to_mesh(context: bpy.types.Context, root: bpy.types.Object) -> bpy.t
     model, look = terrain_of(root).model, look_of(root, plain=True)
     model.settle()
     whole = model.surface()
-    weights = np.concatenate([model.weights(node, look.rule) for node in model.chunks])
+    weights = np.concatenate(model.weights(list(model.chunks), look.rule))
     surface = weld(whole)
     mesh = bpy.data.meshes.new(f"{root.name} Mesh")
     positions = surface.positions(model.field.lattice.voxel_size)

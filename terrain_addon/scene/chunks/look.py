@@ -58,8 +58,8 @@ def write_chunks(mesh: bpy.types.Mesh, model: Model, chunks: Sequence[Chunk], lo
     positions = surface.positions(model.field.lattice.voxel_size)
     fill_mesh(mesh, positions, surface.normals, surface.triangles)
     if len(surface.triangles):
-        if look.parts == "BOTH":
-            weights = np.concatenate([model.weights(c.spec.node, look.rule) for c in chunks])
+        if all(chunk.surface is model.chunks[chunk.spec.node].surface for chunk in chunks):
+            weights = np.concatenate(model.weights([c.spec.node for c in chunks], look.rule))
         else:
             weights = layer_weights(model.field, surface, look.rule)
         if look.scheme:

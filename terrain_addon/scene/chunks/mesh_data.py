@@ -20,7 +20,8 @@ def fill_mesh(mesh: bpy.types.Mesh, positions: Floats, normals: Floats, triangle
         mesh.polygons.add(len(triangles))
         set_attribute(mesh, "position", "FLOAT_VECTOR", "POINT", positions)
         set_attribute(mesh, ".corner_vert", "INT", "CORNER", triangles)
-        starts: Any = np.arange(0, triangles.size, 3, dtype=np.int32)
+        # Unsigned, as Blender declares it. With any other type it goes item by item.
+        starts: Any = np.arange(0, triangles.size, 3, dtype=np.uint32)
         mesh.polygons.foreach_set("loop_start", starts)
         set_attribute(mesh, "custom_normal", "FLOAT_VECTOR", "POINT", normals)
     mesh.update(calc_edges=True)
@@ -44,9 +45,9 @@ def read_corners(mesh: bpy.types.Mesh) -> Ints:
 def read_triangles(mesh: bpy.types.Mesh) -> Ints:
     if len(mesh.loops) == 3 * len(mesh.polygons):
         return read_corners(mesh).reshape(-1, 3)
-    triangles: Any = np.empty((len(mesh.loop_triangles), 3), np.int32)
+    triangles: Any = np.empty((len(mesh.loop_triangles), 3), np.uint32)
     mesh.loop_triangles.foreach_get("vertices", triangles.reshape(-1))
-    return np.asarray(triangles)
+    return np.asarray(triangles).view(np.int32)
 
 
 def read_normals(mesh: bpy.types.Mesh) -> Floats:

@@ -3,8 +3,9 @@
 import bpy
 
 from ...core.grouping import Grouping, groups_to_expect
-from ...core.lattice import Node
+from ...core.lattice import EVERYWHERE
 from ...core.model import Model
+from ...core.storeys import Piece, Storeys
 from ..changes import held
 from ..roots import settings_of
 from ..storage.store import new_token
@@ -21,10 +22,11 @@ class Pool:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.grouping = Grouping(model)
+        self.storeys = Storeys(model, self.grouping)
         self.roster = Roster(groups_to_expect(model))
         self.look: Look | None = None
         self.filled = 0  # meshes so far
-        self._owed: set[Node] = set()  # groups to fill, which outlast an error
+        self._owed: set[Piece] = set()  # pieces to fill, which outlast an error
 
     def mend(self, root: bpy.types.Object, *, audit: bool) -> None:
         """Put back any object that was moved, and take on a material that one was given."""
@@ -37,13 +39,16 @@ class Pool:
         """Make the meshes show the model's chunks."""
         self.roster.check(root)
         self.grouping.absorb()
-        self._owed |= self.grouping.take_changed() | self.roster.missing()
+        changes = self.grouping.take_changed()
+        if self.look and self.look.scheme:  # an edit can recolour the whole of a chunk
+            changes = dict.fromkeys(changes, EVERYWHERE)
+        self._owed |= self.storeys.absorb(changes) | self.roster.missing()
         try:
             free = self.roster.withdraw(root, self._owed)
             self._adopt_material(root, free)
             look = look_of(root, plain=plain)
             if look != self.look:
-                self._owed |= self.grouping.members.keys()
+                self._owed |= self.storeys.every()
                 free += self.roster.withdraw(root, self._owed)
                 self.look = look
             self._fill(root, look, [obj for obj in free if _reclaim(obj)])
@@ -53,15 +58,15 @@ class Pool:
         self._owed = set()
 
     def _fill(self, root: bpy.types.Object, look: Look, free: list[bpy.types.Object]) -> None:
-        members = self.grouping.members
-        wanted = sorted((group for group in self._owed if group in members), reverse=True)
+        wanted = sorted((piece for piece in self._owed if piece in self.storeys), reverse=True)
         slots = slots_for(root, look) if wanted else []
-        for group in wanted:
+        if look.parts == "BOTH":
+            self.model.weights(self.storeys.whole_chunks(wanted), look.rule)  # all at once
+        for piece in wanted:
             obj = free.pop() if free else self.roster.take_spare(root, slots)
             pooled.dress(obj, slots)
-            chunks = [self.model.chunks[node] for node in sorted(members[group])]
-            checksum = write_chunks(mesh_of(obj), self.model, chunks, look)
-            self.roster.assign(obj, group, f"{new_token()}:{checksum}")
+            checksum = write_chunks(mesh_of(obj), self.model, self.storeys.chunks(piece), look)
+            self.roster.assign(obj, piece, f"{new_token()}:{checksum}")
         for obj in free:
             self.roster.retire(obj)
         self.filled += len(wanted)

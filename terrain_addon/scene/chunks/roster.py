@@ -1,4 +1,4 @@
-"""Which pooled object shows which group of chunks.
+"""Which pooled object shows which piece of the terrain.
 
 Undo, and the user, can change these objects at any time, so they are known by name only. The
 list is made again from the meshes' stamps whenever the scene may have been disturbed.
@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from ...core.errors import KarstError
-from ...core.lattice import Node
+from ...core.storeys import Piece
 from . import chunk_objects as pooled
 from .chunk_objects import STAMP, mesh_of
 
@@ -33,9 +33,9 @@ def disturbances() -> int:
 
 class Roster:
     def __init__(self, reserve: int) -> None:
-        self.stamps: dict[Node, str] = {}  # that each group's mesh should have
+        self.stamps: dict[Piece, str] = {}  # that each piece's mesh should have
         self._reserve = reserve
-        self._showing: dict[Node, str] = {}
+        self._showing: dict[Piece, str] = {}
         self._outdated: list[tuple[str, str | None]] = []  # name and stamp
         self._spare: list[str] = []
         self._surveyed = -1
@@ -48,18 +48,18 @@ class Roster:
         objects = sorted(pooled.chunk_objects(root), key=lambda obj: obj.session_uid)
         if pooled.in_use(objects):
             raise InUse("One of the terrain's chunks is being edited: return to Object Mode")
-        groups = {stamp: group for group, stamp in self.stamps.items()}
+        pieces = {stamp: piece for piece, stamp in self.stamps.items()}
         self._showing, self._outdated, self._spare = {}, [], []
         for obj in objects:
             mesh = mesh_of(obj)
             stamp = mesh.get(STAMP)
-            group = groups.get(stamp)
-            if group in self._showing:  # the user duplicated a chunk: the newer one is theirs
+            piece = pieces.get(stamp)
+            if piece in self._showing:  # the user duplicated a chunk: the newer one is theirs
                 pooled.release(obj)
             elif audit and pooled.was_changed(obj):
                 pooled.rescue(obj)
-            elif group:
-                self._showing[group] = obj.name
+            elif piece:
+                self._showing[piece] = obj.name
             elif stamp or mesh.vertices:
                 self._outdated.append((obj.name, stamp))
             else:
@@ -72,26 +72,26 @@ class Roster:
         if self._surveyed != _disturbances:
             self.survey(root)
 
-    def missing(self) -> set[Node]:
-        """The groups that no object shows."""
+    def missing(self) -> set[Piece]:
+        """The pieces that no object shows."""
         if len(self._showing) == len(self.stamps):
             return set()
         return self.stamps.keys() - self._showing.keys()
 
-    def withdraw(self, root: bpy.types.Object, groups: set[Node]) -> list[bpy.types.Object]:
-        """Take the objects of these groups off the list, with any that show nothing current.
+    def withdraw(self, root: bpy.types.Object, pieces: set[Piece]) -> list[bpy.types.Object]:
+        """Take the objects of these pieces off the list, with any that show nothing current.
 
         Give each back through `assign` or `retire`.
         """
-        shown = [(self._showing[g], self.stamps[g]) for g in sorted(groups) if g in self._showing]
+        shown = [(self._showing[p], self.stamps[p]) for p in sorted(pieces) if p in self._showing]
         objects = [_fetch(root, *entry) for entry in (*shown, *self._outdated)]
         found = [obj for obj in objects if obj]
         if len(found) < len(objects):
             self.survey(root)
-            return self.withdraw(root, groups)
-        for group in groups:
-            self._showing.pop(group, None)
-            self.stamps.pop(group, None)
+            return self.withdraw(root, pieces)
+        for piece in pieces:
+            self._showing.pop(piece, None)
+            self.stamps.pop(piece, None)
         self._outdated = []
         return found
 
@@ -105,9 +105,9 @@ class Roster:
             if obj and not mesh_of(obj).vertices:
                 return obj
 
-    def assign(self, obj: bpy.types.Object, group: Node, stamp: str) -> None:
-        mesh_of(obj)[STAMP] = self.stamps[group] = stamp
-        self._showing[group] = obj.name
+    def assign(self, obj: bpy.types.Object, piece: Piece, stamp: str) -> None:
+        mesh_of(obj)[STAMP] = self.stamps[piece] = stamp
+        self._showing[piece] = obj.name
 
     def retire(self, obj: bpy.types.Object) -> None:
         mesh: Any = pooled.own_mesh(obj)

@@ -155,7 +155,7 @@ class Mirror:
                 self._regions[name] = token, places
             else:
                 del regions[name]
-        store["layers"] = json.dumps([asdict(info) for info in self.edits.infos])
+        store["layers"] = json.dumps([vars(info) for info in self.edits.infos])
         store["revision"] = self._revision = new_token()
 
 

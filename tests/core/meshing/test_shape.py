@@ -19,7 +19,7 @@ def test_the_tables_use_every_crossed_edge_and_no_other():
     ):
         for case in range(len(table.counts)):
             rock = [case % count >> bit & 1 for bit in corners]
-            used = set(table.triangles[table.expand(np.array([case]))[1]].ravel())
+            used = set(table.triangles[table.expand(*np.array([[case], [0]]))[1]].ravel())
             crossed = {slot for slot, (a, b) in enumerate(vertices) if rock[a] != rock[b]}
             assert used & set(range(len(vertices))) == crossed
 

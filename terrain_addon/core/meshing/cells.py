@@ -1,0 +1,83 @@
+"""The cells of a volume that the surface crosses."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Ints
+from ..lattice import UNIT
+from .spec import lattice_lines
+from .volume import Volume
+
+OWNS_CELL = 8
+"""A spot's bit for its cell. Bits 0 to 2 are for the edges that start there, along x, y and z."""
+
+
+class Plane(NamedTuple):
+    """Look-ups for each spot of a layer, which has one spare spot all round."""
+
+    row: int  # spots along x
+    address: Ints  # of the spot's sample in layer 0
+    faces: Ints  # a bit for each face of the chunk that the cell lies on
+    starts: Ints  # [spot * 4 + axis]: the edge's x, y and z in UNITs, and its length in voxels
+    owned: Ints  # [kind of layer, spot]: the bits for what lies in the chunk
+
+
+@lru_cache(maxsize=64)
+def plane_of(shape: tuple[int, int, int, int, int]) -> Plane:
+    level, x0, y0, x1, y1 = shape
+    x, y = np.meshgrid(*(np.pad(lattice_lines(*a, level), 1, "edge") for a in ((x0, x1), (y0, y1))))
+    inside = np.pad(np.ones_like(x[1:-1, 1:-1]), 1)
+    width, depth = np.diff(x, axis=1, append=x1), np.diff(y, axis=0, append=y1)
+    row = x1 - x0 + 3
+    faces = (x == x0) | (x + width == x1) << 1 | (y == y0) << 2 | (y + depth == y1) << 3
+    starts = np.zeros((*x.shape, 4, 4), np.int32)
+    starts[..., 0], starts[..., 1] = x[..., None] * UNIT, y[..., None] * UNIT
+    starts[..., 0, 3], starts[..., 1, 3], starts[..., 2, 3] = width, depth, 1 << level
+    top = (width > 0) | (depth > 0) << 1
+    owned = np.array((0 * top, top, top | 4 | OWNS_CELL * (top == 3))) * inside
+    return Plane(
+        row=x.shape[1],
+        address=((y1 - y0 + 3) * row + (y - y0 + 1) * row + x - x0 + 1).ravel(),
+        faces=faces.ravel().astype(np.uint8),
+        starts=starts.reshape(-1, 4),
+        owned=owned.reshape(3, -1).astype(np.uint8),
+    )
+
+
+def crossed_cells(volume: Volume, plane: Plane) -> tuple[Ints, Ints]:
+    """Each cell with both rock and air at its corners: its flat index, and 256 * owned + case.
+
+    That includes the cells just beyond a run's far sides, which hold the edges on those sides.
+    """
+    layers, area = len(volume.kinds), len(plane.address)
+    size = -(-layers * area // 4) * 4
+    # Flat arrays make every shift one long loop.
+    rock = np.zeros(size + area + plane.row + 1, bool)
+    if volume.level == 0:
+        np.less(volume.values[1:].reshape(-1), 0, out=rock[: (layers - 1) * area])
+    else:
+        planes = volume.values[1 :: 1 << volume.level].reshape(layers, -1)
+        rock[: layers * area] = (planes.take(plane.address - volume.strides[2], axis=1) < 0).ravel()
+    cases = rock.view(np.uint8)
+    for shift, weight in ((1, 2), (plane.row, 4), (area, 16)):
+        beyond = cases[shift:] * np.uint8(weight)
+        beyond += cases[:-shift]
+        cases = beyond
+    owned = plane.owned.take(volume.kinds, axis=0).reshape(-1)
+    mixed = cases + np.uint8(1) > 1  # wraps, so 0 and 255 both fail
+    mixed[: len(owned)] &= owned > 0
+    mixed[len(owned) :] = False
+    # Few cells are crossed, and NumPy finds them faster in fours.
+    fours = mixed.view(np.uint32)
+    (four,) = (fours > 0).nonzero()
+    (within,) = fours.take(four).view(np.bool_).nonzero()
+    four <<= 2
+    cell = four.take(within >> 2)
+    within &= 3
+    cell += within
+    code = owned.take(cell).astype(np.uint16)
+    code <<= 8
+    code += cases.take(cell)
+    return cell, code.astype(np.intp)
