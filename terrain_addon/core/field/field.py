@@ -1,21 +1,20 @@
 """The field: a height source, the height layers on it, and the volumetric edits in it."""
 
 import hashlib
-from collections import OrderedDict
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import KarstError
-from ..lattice import MAX_HEIGHT, UNIT, Lattice, Rect, nodes_touching, square
+from ..lattice import MAX_HEIGHT, UNIT, Lattice, Rect
 from .box import Box
 from .channels import HIGH, LEVEL, LIFT, LOW, OFFSET, WHOLE
 from .edits import Edits
 from .source import HeightSource
+from .source_heights import SourceHeights
 
 _VOLUME_STEPS = ((OFFSET, np.add), (LOW, np.maximum), (HIGH, np.minimum))
-_CACHED_HEIGHTS = 2_000_000
-_HEIGHT_LIMIT = (MAX_HEIGHT - 1) * UNIT
+_HEIGHT_LIMIT = np.float32((MAX_HEIGHT - 1) * UNIT)
 
 
 class Field:
@@ -34,12 +33,11 @@ class Field:
         self.lattice = lattice
         self.source = source
         self.edits = edits or Edits(lattice.voxel_size)
-        self._grids: OrderedDict[Rect, Floats] = OrderedDict()
-        self._cached = 0
+        self._source_heights = SourceHeights(source, lattice.voxel_size)
 
     def heights(self, x: Ints, y: Ints) -> Floats:
         """The ground's height before volumetric edits, in UNITs, at 1-D sample coordinates."""
-        heights = self._source_heights(x, y)
+        heights = self._source_heights.at(x, y)
         for grids in self.edits.shown():
             if level := grids.get(LEVEL):
                 heights = _levelled(heights, level.gather(x, y))
@@ -49,22 +47,16 @@ class Field:
 
     def height_grids(self, rects: list[Rect]) -> list[Floats]:
         """`heights` at every sample of each rectangle, as new [y, x] arrays."""
-        self._cache([rect for rect in dict.fromkeys(rects) if rect not in self._grids])
-        results = []
-        for rect in rects:
-            self._grids.move_to_end(rect)
-            heights, box = self._grids[rect][None].copy(), Box.over(rect)
-            for grids in self.edits.shown():
-                if level := grids.get(LEVEL):
-                    for where, part in level.parts_in(box):
-                        heights[where] = _levelled(heights[where], part)
-                if lift := grids.get(LIFT):
-                    for where, part in lift.parts_in(box):
-                        heights[where] += part
-            results.append(_bounded(heights[0]))
-        while self._cached > _CACHED_HEIGHTS:
-            self._cached -= self._grids.popitem(last=False)[1].size
-        return results
+        results = self._source_heights.grids(rects)
+        for grids in self.edits.shown():
+            level, lift = grids.get(LEVEL), grids.get(LIFT)
+            for rect, result in zip(rects, results, strict=True) if level or lift else ():
+                heights, box = result[None], Box.over(rect)
+                for where, part in level.parts_in(box) if level else ():
+                    heights[where] = _levelled(heights[where], part)
+                for where, part in lift.parts_in(box) if lift else ():
+                    heights[where] += part
+        return [_bounded(heights) for heights in results]
 
     def samples(self, box: Box, heights: Floats | None = None, out: Floats | None = None) -> Floats:
         """The field over `box`. Pass the box's height grid if you have it."""
@@ -109,44 +101,6 @@ class Field:
                     digest.update(channel.name.encode() + brick.pack())
         return digest.hexdigest()
 
-    def _source_heights(self, x: Ints, y: Ints) -> Floats:
-        size = np.float32(self.lattice.voxel_size)
-        metres = self.source.heights(x.astype(np.float32) * size, y.astype(np.float32) * size)
-        heights: Floats = np.rint(metres * (np.float32(UNIT) / size), dtype=np.float32)
-        return heights
-
-    def _cache(self, rects: list[Rect]) -> None:
-        lacking = []
-        for rect in rects:
-            if (grid := self._pieced(rect)) is None:
-                lacking.append(rect)
-            else:
-                self._grids[rect] = grid
-                self._cached += grid.size
-        if not lacking:
-            return
-        columns = [np.meshgrid(*(a.ravel() for a in Box.over(r).axes()[:2])) for r in lacking]
-        x, y = (np.concatenate([pair[axis].ravel() for pair in columns]) for axis in (0, 1))
-        heights, start = self._source_heights(x, y), 0
-        for rect, (grid, _) in zip(lacking, columns, strict=True):
-            self._grids[rect] = heights[start : start + grid.size].reshape(grid.shape).copy()
-            start += grid.size
-        self._cached += start
-
-    def _pieced(self, rect: Rect) -> Floats | None:
-        """The source's heights from the grids that meshing left, if they cover `rect`."""
-        box, (x0, y0, x1, y1) = Box.over(rect), rect
-        grid = np.empty(box.shape, np.float32)
-        # Those grids reach one sample past their chunks.
-        inner = (x0 + 2, y0 + 2, x1 - 2, y1 - 2) if min(box.shape[1:]) > 4 else rect
-        for node in nodes_touching(inner, 0):
-            reach = Box.over(square(node)).reach
-            if reach not in self._grids:
-                return None
-            if windows := box.shared(Box.over(reach)):
-                grid[windows[0]] = self._grids[reach][None][windows[1]]
-        return grid.reshape(box.shape[1:])
-
 
 def _levelled(heights: Floats, level: Floats) -> Floats:
     levelled: Floats = np.rint(heights * (1 - level * np.float32(1 / WHOLE)), dtype=np.float32)
@@ -154,6 +108,4 @@ def _levelled(heights: Floats, level: Floats) -> Floats:
 
 
 def _bounded(heights: Floats) -> Floats:
-    np.minimum(heights, _HEIGHT_LIMIT, out=heights)
-    np.maximum(heights, -_HEIGHT_LIMIT, out=heights)
-    return heights
+    return heights.clip(-_HEIGHT_LIMIT, _HEIGHT_LIMIT, out=heights)

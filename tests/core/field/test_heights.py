@@ -1,19 +1,38 @@
-"""Height grids are the same however they were come by."""
+"""Heights are the same whether they were kept or not."""
 
 import numpy as np
+import pytest
 
-from terrain_addon.core.field.box import Box
+from terrain_addon.core.field import source_heights
 from terrain_addon.core.field.landscape import Landscape
+from terrain_addon.core.field.source_heights import SourceHeights
+from terrain_addon.core.sculpt.views import frozen
 from worlds import make_model
 
+SOURCE = Landscape(scale=90.0)
 
-def test_a_grid_among_meshed_chunks_is_exact_and_asks_the_source_for_nothing(monkeypatch):
-    field, rng = make_model(128, Landscape(scale=90.0)).field, np.random.default_rng(3)
-    corners = rng.choice([-34, -33, -32, -31, -2, -1, 0, 1, 2, 17, 31, 32, 33, 34], (300, 2, 2))
-    rects = [tuple(np.sort(pair, axis=0).ravel().tolist()) for pair in corners]
-    with monkeypatch.context() as patch:
-        patch.setattr(field, "source", None)
-        grids = field.height_grids(rects)
-    for rect, grid in zip(rects, grids, strict=True):
-        x, y = np.meshgrid(*(axis.ravel() for axis in Box.over(rect).axes()[:2]))
-        assert np.array_equal(grid, field.heights(x.ravel(), y.ravel()).reshape(x.shape))
+
+def samples_of(rect):
+    y, x = np.mgrid[rect[1] : rect[3] + 1, rect[0] : rect[2] + 1]
+    return x.ravel(), y.ravel()
+
+
+@pytest.mark.parametrize("kept", [2, 100])
+def test_any_rectangle_is_exact(kept, monkeypatch):
+    monkeypatch.setattr(source_heights, "_MOST_KEPT", kept)
+    heights, rng = SourceHeights(SOURCE, 0.5), np.random.default_rng(3)
+    for pair in rng.choice([-34, -33, -32, -31, -2, -1, 0, 1, 2, 17, 31, 32, 33, 34], (150, 2, 2)):
+        rect = tuple(np.sort(pair, axis=0).ravel().tolist())
+        true = SourceHeights(SOURCE, 0.5).at(*samples_of(rect))
+        for _ in range(2):
+            found = heights.at(*samples_of(rect)), heights.grids([rect])[0].ravel()
+            assert all(np.array_equal(each, true) for each in found)
+            for each in found:
+                each[:] = 0  # they are the caller's own
+
+
+def test_meshed_ground_asks_the_source_for_nothing(monkeypatch):
+    field = frozen(make_model(128, SOURCE).field)
+    monkeypatch.setattr(Landscape, "heights", None)
+    (grid,) = field.height_grids([(-40, -3, 9, 20)])
+    assert np.array_equal(grid.ravel(), field.heights(*samples_of((-40, -3, 9, 20))))
