@@ -2,17 +2,18 @@
 
 import math
 import time
+from typing import NamedTuple
 
 import numpy as np
 
 from terrain_addon.core.lattice import ancestor
-from terrain_addon.scene.roots import settings_of
 from terrain_addon.scene.terrain import Terrain, terrain_of
 
 from .harness import figure, update_scene
 from .worlds import dig_network, noise, scatter_digs
 
 SPEED, RATE = 100, 60
+BUDGET = 0.008  # seconds: the default
 
 
 def position(second: float) -> tuple[float, float, float]:
@@ -30,31 +31,41 @@ def rings_behind(terrain: Terrain) -> int:
     )
 
 
-def tick(terrain: Terrain, second: float, budget: float) -> float:
+def tick(terrain: Terrain, second: float) -> float:
     """What the timer does for a moving view. Returns its time, without Blender's own update."""
     begin = time.perf_counter()
     terrain_of(terrain.root).look_from([position(second)])
     if not terrain.at_rest:
-        terrain.advance(budget)
+        terrain.advance(BUDGET)
     return time.perf_counter() - begin
+
+
+class Flight(NamedTuple):
+    ticks: list[float]
+    updates: list[float]  # Blender's own, after each tick
+    behind: int
+
+
+def fly(terrain: Terrain, seconds: int) -> Flight:
+    terrain.look_from([position(0)])
+    terrain.show()
+    update_scene()
+    ticks, updates, behind = [], [], 0
+    for frame in range(seconds * RATE):
+        ticks.append(tick(terrain, frame / RATE))
+        begin = time.perf_counter()
+        update_scene()
+        updates.append(time.perf_counter() - begin)
+        behind = max(behind, rings_behind(terrain))
+    return Flight(ticks, updates, behind)
 
 
 def run() -> None:
     terrain = noise(16384)
     scatter_digs(terrain, 200, 3)
     dig_network(terrain, 1500, 3)
-    terrain.look_from([position(0)])
-    terrain.show()
-    update_scene()
-    budget = settings_of(terrain.root).time_budget / 1000
-    ticks, updates, behind = [], [], 0
-    for frame in range(100 * RATE):
-        ticks.append(tick(terrain, frame / RATE, budget))
-        begin = time.perf_counter()
-        update_scene()
-        updates.append(time.perf_counter() - begin)
-        behind = max(behind, rings_behind(terrain))
-    figure("The 99th percentile of ticks", float(np.percentile(ticks, 99)), limit=1.5 * budget)
+    ticks, updates, behind = fly(terrain, 100)
+    figure("The 99th percentile of ticks", float(np.percentile(ticks, 99)), limit=1.5 * BUDGET)
     figure("The longest tick", max(ticks))
     figure("Blender's update after a tick, 99th percentile", float(np.percentile(updates, 99)))
     figure("The most rings that the meshes were behind", behind, "{:.0f}".format, 1)

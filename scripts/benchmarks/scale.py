@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from .dab import typical
-from .flight import RATE, position, tick
+from .flight import BUDGET, RATE, fly, position, tick
 from .harness import (
     at_most,
     figure,
@@ -24,7 +24,7 @@ def soak() -> None:
     """Ten minutes of ticks, without the pauses between them, and a stroke every two seconds."""
     terrain, sizes = noise(16384), []
     for frame in range(600 * RATE):
-        tick(terrain, frame / RATE, 0.008)
+        tick(terrain, frame / RATE)
         if frame % (2 * RATE) == 0:
             # Ever the same stretch of ground, so that the edits themselves do not grow for ever.
             ahead = np.array(position(frame / RATE % 150)[:2])
@@ -45,12 +45,16 @@ def largest(chunks: int) -> float:
     moves = [seconds(partial(karst.update_view, location=(x, 0, 0))) for x in range(40, 400, 40)]
     karst.update_view(location=(0, 0, 0))
     dab = typical(terrain)
+    ticks = fly(terrain, 60).ticks
     millions = sum(len(chunk.surface.triangles) for chunk in terrain.model.chunks.values()) / 1e6
     work = f"{chunks:,} edited base chunks in 65 km"
     figure(f"{work}: triangles", millions, "{:.1f} million".format)
     figure(f"{work}: digging them", digging)
     figure(f"{work}: memory", memory, megabytes)
     figure(f"{work}: `update_view` after 40 m", float(np.median(moves)))
+    slow = float(np.percentile(ticks, 99))
+    figure(f"{work}: the 99th percentile of ticks in flight", slow, limit=1.5 * BUDGET)
+    figure(f"{work}: the longest tick", max(ticks))
     return dab
 
 

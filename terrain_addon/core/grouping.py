@@ -8,6 +8,8 @@ from .policy.rules import HYSTERESIS
 
 _MOST_NEAR = 128  # a plan with more near nodes than this is grouped by weight alone
 _MOST_HOT = 32
+_MOST_STIRRED = 48
+_ONE_STEP = 32  # chunks; more change at once only in a jump or a large edit
 _LIGHT = 28_000  # triangles that a group may always have
 _SHARE = 112  # a group may also have this fraction of all the triangles
 _SHOT_SHARE = 48  # a shot is grouped by weight alone, into few enough to fit the viewport's pool
@@ -17,7 +19,8 @@ class Grouping:
     """A group is all the chunks under one node of the quadtree.
 
     A node is `opened` into smaller groups while the rings split it, while it is under the brush,
-    or while it holds too many triangles. So near chunks are alone, and distant digs share.
+    or while it holds too many triangles, of which fewer are too many where chunks have just
+    changed. So near chunks are alone, and distant digs share.
     """
 
     def __init__(self, model: Model) -> None:
@@ -29,6 +32,7 @@ class Grouping:
         self._opened: set[Node] = set()
         self._near: frozenset[Node] = frozenset()
         self._hot: set[Node] = set()
+        self._stirred: dict[Node, None] = {}  # heavy nodes with a change, the latest last
         self._last_edited: set[Node] = set()
         self._doubtful: set[Node] = set()
         self._changed: dict[Node, Span] = {}
@@ -42,6 +46,9 @@ class Grouping:
             self._near = near
         spans = self._model.take_changed()
         self._rehome(spans.keys(), spans)
+        if len(spans) <= _ONE_STEP and not plan.settings.shot:
+            for chunk in spans.keys() & self._home.keys():
+                self._stir(chunk)
 
     def note_edit(self, chunks: set[Node]) -> None:
         """Open the way to chunks that are edited twice running in the same shared group."""
@@ -72,8 +79,7 @@ class Grouping:
             elif node not in self.members.get(node, (node,)) and (
                 self._wanted(node) or self._weights[node] > limit
             ):
-                self._opened.add(node)
-                self._rehome(set(self.members[node]), {})
+                self._open(node)
                 return True
         return False
 
@@ -83,7 +89,26 @@ class Grouping:
         return changed
 
     def _wanted(self, node: Node) -> bool:
-        return node in self._near or node in self._hot
+        return node in self._near or node in self._hot or node in self._stirred
+
+    def _open(self, node: Node) -> None:
+        self._opened.add(node)
+        self._rehome(set(self.members[node]), {})
+
+    def _stir(self, chunk: Node) -> None:
+        """Open a changed chunk's group until it is light.
+
+        The group must be filled again in any case, and the chunks beside this one change next.
+        """
+        while (group := self._home[chunk][0]) != chunk and self._weights[group] > _LIGHT:
+            self._stirred[group] = None
+            self._open(group)
+        for lod in range(group[0] + 1, self._model.field.lattice.top_lod + 1):
+            if (node := ancestor(chunk, lod)) in self._stirred:
+                self._stirred[node] = self._stirred.pop(node)
+        for node in list(self._stirred)[:-_MOST_STIRRED]:
+            del self._stirred[node]
+            self._doubtful.add(node)
 
     def _rehome(self, nodes: Set[Node], spans: Mapping[Node, Span]) -> None:
         chunks, groups = self._model.chunks, set()
