@@ -1,7 +1,8 @@
 """Export Terrain."""
 
 import textwrap
-import time
+from collections.abc import Generator
+from contextlib import closing
 from typing import Any
 
 import bpy
@@ -14,7 +15,6 @@ from ..files.export.job import Job
 from ..files.export.options import Options
 from ..scene.attached.tracking import catch_up
 from ..scene.roots import active_root
-from .base import KarstOperator
 from .export_settings import (
     NAMES,
     ExportProperties,
@@ -23,12 +23,10 @@ from .export_settings import (
     options_of,
     saved_settings,
 )
-
-_SLICE = 0.1  # seconds of work between two looks at the keyboard
-_NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM"}
+from .progress import LongOperator
 
 
-class KARST_OT_export(ExportProperties, KarstOperator):
+class KARST_OT_export(ExportProperties, LongOperator):
     """Export the terrain as tiles with LODs for a game engine, or as it is shown"""
 
     bl_idname = "karst.export"
@@ -81,62 +79,27 @@ class KARST_OT_export(ExportProperties, KarstOperator):
             box.label(text=line)
 
     def execute(self, context: Any) -> set[Any]:
+        if self._interactive:
+            return self.start(context)
         with self.reporting():
-            context.view_layer.update()
-            catch_up()
-            options = options_of(self.properties, self.shard)
-            self._job = Job(ground_of(active_root(context)), options, directory_of(self))
-            self._steps = self._job.steps()
-            if self._interactive:
-                self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
-                context.window_manager.progress_begin(0, 100)
-                context.window_manager.modal_handler_add(self)
-                return {"RUNNING_MODAL"}
-            for _ in self._steps:
-                pass
-            self._sum_up()
+            self.run(context)
             return {"FINISHED"}
         return {"CANCELLED"}
 
-    def modal(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        if event.type in _NAVIGATION:
-            return {"PASS_THROUGH"}
-        # Other input is held back, so that the terrain cannot change between two tiles.
-        result = {"CANCELLED"}
-        try:
-            with self.reporting():
-                if event.type == "ESC":
-                    self.report({"WARNING"}, "Export cancelled. The folder is as it was")
-                elif event.type != "TIMER" or self._work(context):
-                    result = {"RUNNING_MODAL"}
-                else:
-                    self._sum_up()
-                    result = {"FINISHED"}
-        finally:
-            if result != {"RUNNING_MODAL"}:
-                self.cancel(context)
-        return result
+    def status(self, share: float) -> str:
+        return f"Exporting: {self._job.outcome.done:,} of {self._job.outcome.total:,} done"
 
-    def cancel(self, context: Any) -> None:
-        if hasattr(self, "_timer"):  # Closing the dialog calls this too.
-            self._steps.close()
-            context.window_manager.event_timer_remove(self._timer)
-            context.window_manager.progress_end()
-            if context.workspace:
-                context.workspace.status_text_set(None)
+    def report_escape(self) -> None:
+        self.report({"WARNING"}, "Export cancelled. The folder is as it was")
 
-    def _work(self, context: Any) -> bool:
-        """Do one slice of the export. True if more remains."""
-        deadline, outcome = time.monotonic() + _SLICE, self._job.outcome
-        for _ in self._steps:
-            if time.monotonic() > deadline:
-                context.window_manager.progress_update(100 * outcome.done / outcome.total)
-                status = f"Exporting: {outcome.done:,} of {outcome.total:,} done. Esc cancels"
-                context.workspace.status_text_set(status)
-                return True
-        return False
-
-    def _sum_up(self) -> None:
+    def steps(self, context: Any) -> Generator[float, None, None]:
+        context.view_layer.update()
+        catch_up()
+        options = options_of(self.properties, self.shard)
+        self._job = Job(ground_of(active_root(context)), options, directory_of(self))
+        with closing(self._job.steps()) as steps:
+            for _ in steps:
+                yield self._job.outcome.done / max(self._job.outcome.total, 1)
         self.report({"INFO"}, self._job.summary())
         for note in self._job.outcome.notes:
             self.report({"WARNING"}, note)

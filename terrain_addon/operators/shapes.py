@@ -1,6 +1,6 @@
 """Tunnel from Curve, Stamp Mesh, and applying and removing them."""
 
-import time
+from collections.abc import Generator
 from typing import Any
 
 import bpy
@@ -16,8 +16,7 @@ from ..scene.attached.tracking import catch_up
 from ..scene.chunks.chunk_objects import is_chunk
 from ..scene.roots import active_root, root_of
 from .base import KarstOperator
-
-_SLICE = 0.2  # seconds of work between two looks at the keyboard
+from .progress import LongOperator
 
 
 def root_for_selection(context: Any) -> bpy.types.Object:
@@ -26,65 +25,25 @@ def root_for_selection(context: Any) -> bpy.types.Object:
     return roots.pop() if len(roots) == 1 else active_root(context)
 
 
-class _LinkOperator(KarstOperator):
-    """From the interface, long work goes on in a modal loop that Esc ends."""
-
+class _LinkOperator(LongOperator):
     bl_options = {"REGISTER", "UNDO"}
     kind: str
     types: set[str]
     needs: str
 
-    def steps(self, context: Any) -> Any:
+    def steps(self, context: Any) -> Generator[float, None, None]:
+        catch_up()
         root, objects = root_for_selection(context), context.view_layer.objects
         chosen = [obj for obj in objects.selected if obj.type in self.types and not is_chunk(obj)]
         if not chosen:
             raise KarstError(self.needs)
-        return link_objects(root, chosen, self.recipe(chosen[0]))
+        yield from link_objects(root, chosen, self.recipe(chosen[0]))
 
     def recipe(self, obj: Any) -> Recipe:
         return recipe_of(self)
 
-    def run(self, context: bpy.types.Context) -> None:
-        for _ in self.steps(context):
-            pass
-
     def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        with self.reporting():
-            catch_up()
-            self._steps = self.steps(context)
-            if not self._work(context):
-                return {"FINISHED"}
-            self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
-            context.window_manager.modal_handler_add(self)
-            return {"RUNNING_MODAL"}
-        return {"CANCELLED"}
-
-    def modal(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        # All input is held back, since an undo would free the objects being worked on.
-        result = {"CANCELLED"}
-        try:
-            with self.reporting():
-                if event.type != "ESC":
-                    busy = event.type != "TIMER" or self._work(context)
-                    result = {"RUNNING_MODAL" if busy else "FINISHED"}
-        finally:
-            if result != {"RUNNING_MODAL"}:
-                self.cancel(context)
-        return result
-
-    def cancel(self, context: Any) -> None:
-        context.window_manager.event_timer_remove(self._timer)
-        if context.workspace:
-            context.workspace.status_text_set(None)
-
-    def _work(self, context: Any) -> bool:
-        """True if more remains."""
-        deadline = time.monotonic() + _SLICE
-        for progress in self._steps:
-            if time.monotonic() > deadline:
-                context.workspace.status_text_set(f"{self.bl_label}: {progress:.0%}. Esc cancels")
-                return True
-        return False
+        return self.start(context)
 
 
 class KARST_OT_tunnel_from_curve(_LinkOperator):
