@@ -98,7 +98,7 @@ _OBJECT: dict[str, Any] = {
 }
 
 
-class KARST_OT_apply_shape(_ShapeOperator):
+class KARST_OT_apply_shape(_ShapeOperator, LongOperator):
     """Make the tunnel or stamp permanent, so that it no longer follows its object"""
 
     bl_idname = "karst.apply_shape"
@@ -106,8 +106,12 @@ class KARST_OT_apply_shape(_ShapeOperator):
 
     object: StringProperty(**_OBJECT)
 
-    def run(self, context: bpy.types.Context) -> None:
-        apply_link(*self.link_of(context, self.object))
+    def steps(self, context: Any) -> Generator[float, None, None]:
+        catch_up()
+        yield from apply_link(*self.link_of(context, self.object))
+
+    def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
+        return self.start(context)
 
 
 class KARST_OT_remove_shape(_ShapeOperator):

@@ -15,6 +15,8 @@ from ..sculpt.carve import carve
 MARGIN = BAND // UNIT
 """Voxels around a shape in which it must give its distance."""
 
+_FARTHEST = 1 << 18  # voxels from the root: the longest tunnel, led away from the widest world
+
 
 class Piece(NamedTuple):
     """A shape within one brick's cell."""
@@ -27,6 +29,16 @@ class Piece(NamedTuple):
 def world_box(lattice: Lattice) -> Box:
     """The samples that a shape may write."""
     return Box.over(lattice.rect, 16 - MAX_HEIGHT, MAX_HEIGHT - 16).grown(2)
+
+
+def without_rim(lattice: Lattice) -> Lattice:
+    """The same voxels, for a shape that must stay whole however far the world grows."""
+    return Lattice(lattice.voxel_size, _FARTHEST, _FARTHEST)
+
+
+def passes_rim(lattice: Lattice, points: Floats, reach: Floats | float = 0.0) -> bool:
+    """Whether the world cuts a shape that lies within `reach` of (n, 3) points, all in voxels."""
+    return bool((abs(points[:, :2]) + reach + MARGIN > (lattice.half_x, lattice.half_y)).any())
 
 
 def bricks_of(pieces: Iterable[Piece], *, add: bool) -> Generator[float, None, list[Brick]]:

@@ -46,14 +46,18 @@ class Style:
     grain: float = 4.0  # the width of the largest bumps, in metres
     seed: int = 0
 
+    @property
+    def spread(self) -> float:
+        """The farthest that the wall lies from the path, in radii."""
+        corner = math.hypot(1, self.profile.floor or 0) if self.profile.straight_walls else 1
+        return (1 + self.roughness * _ROUGHEST) * corner
+
 
 def tunnel(lattice: Lattice, paths: Sequence[Floats], style: Style) -> Iterator[Piece]:
     """Each path is (n, 4): x, y, z and radius, in metres. Raises KarstError past the limits."""
     paths = [np.asarray(path, float) / lattice.voxel_size for path in paths]
     _check(paths, lattice.voxel_size)
-    world, spread = world_box(lattice), 1 + style.roughness * _ROUGHEST
-    if style.profile.straight_walls:
-        spread *= math.hypot(1, style.profile.floor or 0)
+    world, spread = world_box(lattice), style.spread
     cells: dict[BrickKey, list[tuple[Box, Floats, Floats]]] = defaultdict(list)
     for path in paths:
         for start, end in _segments(path):

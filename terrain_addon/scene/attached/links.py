@@ -7,13 +7,13 @@ from typing import Any
 import bpy
 
 from ...core.errors import KarstError
-from ...core.shapes.layers import linked_layer, write_linked
+from ...core.shapes.layers import linked_layer, without_rim, write_linked
 from ..chunks.chunk_objects import is_chunk
 from ..roots import settings_of
 from ..storage.store import new_token
 from ..terrain import terrain_of
 from . import family, tracking
-from .recipe import Recipe, work_for
+from .recipe import Recipe, recipe_of, work_for
 
 _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 _OUT_OF_THE_WAY = {
@@ -36,7 +36,7 @@ def link_objects(
         try:
             if is_chunk(obj) or obj in surfaces:
                 raise KarstError("A terrain cannot be shaped by its own surface")
-            stamp, steps = work_for(root, terrain.field.lattice, obj, recipe)
+            stamp, steps, _ = work_for(root, terrain.field.lattice, obj, recipe)
             while True:
                 yield (done + next(steps)) / len(objects)
         except StopIteration as end:
@@ -63,13 +63,24 @@ def link_to(root: bpy.types.Object, obj: bpy.types.Object | None) -> Any:
     return next((link for link in settings_of(root).links if obj and link.object == obj), None)
 
 
-def apply_link(root: bpy.types.Object, link: Any) -> None:
-    """Keep the shape as if it were brush work. The object stays out of the way."""
+def apply_link(root: bpy.types.Object, link: Any) -> Generator[float, None, None]:
+    """Keep the shape as if it were brush work. The object stays out of the way.
+
+    Yields its progress, and changes nothing before its last step.
+    """
     if link.mute:
         raise KarstError(f"'{link.object.name}' is muted: unmute it to apply it")
     if problem := tracking.problem_of(root, link):
         raise KarstError(f"'{link.object.name}': {problem}")
+    terrain, recipe, whole = terrain_of(root), recipe_of(link), None
+    terrain.check_editable()
+    lattice = terrain.field.lattice
+    # A linked shape is carved again when the world grows. An applied one cannot be.
+    if work_for(root, lattice, link.object, recipe).is_cut:
+        whole = yield from work_for(root, without_rim(lattice), link.object, recipe).steps
     with terrain_of(root).editing() as field:
+        if whole is not None:
+            write_linked(field.edits, link.key, "", whole)
         if layer := linked_layer(field.edits, link.key):
             field.edits.describe(layer, link="", stamp="", muted=False)
     _drop(root, link)

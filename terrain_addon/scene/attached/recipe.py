@@ -12,7 +12,7 @@ from mathutils.bvhtree import BVHTree
 from ...core.arrays import Floats, Ints
 from ...core.field.brick import Brick
 from ...core.lattice import Lattice
-from ...core.shapes.layers import Piece, bricks_of
+from ...core.shapes.layers import Piece, bricks_of, passes_rim
 from ...core.shapes.solid import solid
 from ...core.shapes.tunnel import PROFILES, Style, tunnel
 from .family import placement
@@ -36,6 +36,7 @@ class Work(NamedTuple):
 
     stamp: str  # a digest of all that the bricks depend on
     steps: Generator[float, None, list[Brick]]
+    is_cut: bool  # the bricks may leave out a part beyond the world's rim
 
 
 def recipe_of(settings: Any) -> Recipe:
@@ -59,15 +60,17 @@ def work_for(
         arrays = [np.column_stack((placed(p), p[:, 3] * recipe.radius)) for p in read_paths(obj)]
         style = Style(PROFILES[recipe.profile], recipe.roughness, recipe.grain, recipe.seed)
         pieces = tunnel(lattice, arrays, style)
+        paths = (path / lattice.voxel_size for path in arrays)
+        is_cut = any(passes_rim(lattice, path, path[:, 3:] * style.spread) for path in paths)
     else:
         points, triangles = read_solid(obj)
         arrays = [placed(points) / lattice.voxel_size, triangles]
-        pieces = _stamp(lattice, *arrays)
+        pieces, is_cut = _stamp(lattice, *arrays), passes_rim(lattice, arrays[0])
     extent = lattice.voxel_size, lattice.rect
     digest = hashlib.blake2b(repr((extent, tuple(recipe))).encode(), digest_size=16)
     for array in arrays:
         digest.update(repr(array.shape).encode() + (array + 0).tobytes())
-    return Work(digest.hexdigest(), bricks_of(pieces, add=recipe.operation == "ADD"))
+    return Work(digest.hexdigest(), bricks_of(pieces, add=recipe.operation == "ADD"), is_cut)
 
 
 def _stamp(lattice: Lattice, points: Floats, triangles: Ints) -> Iterator[Piece]:

@@ -192,3 +192,22 @@ def test_export_catches_up_and_so_does_a_removal_by_script(blender, tmp_path):
     assert is_air(root, (0, 20, -12))
     bpy.data.objects.remove(obj)
     assert sound() and not terrain_of(root).field.edits.bitmap
+
+
+@pytest.mark.parametrize("small", [8.0, 32.0])
+@pytest.mark.parametrize("kind", ["tunnel", "stamp"])
+def test_apply_keeps_what_lies_beyond_the_rim(blender, kind, small):
+    root = add()
+    if kind == "tunnel":
+        curve((15, 0, -12), (50, 0, -12))
+        bpy.ops.karst.tunnel_from_curve()
+    else:
+        cube(size=30, location=(28, 0, -20))
+        bpy.ops.karst.stamp_mesh()
+    sculpt((30, 0, -12), brush="ADD", radius=2)
+    whole = shape(root)
+    root.karst.size = small
+    bpy.ops.karst.apply_shape()
+    root.karst.size = 128.0
+    assert not root.karst.links and is_air(root, (40, 0, -12))
+    assert sound() and shape(root) == whole
