@@ -35,6 +35,11 @@ class KarstSettings(
         description="The last settings that made a terrain, to return to from a refused one",
         options={"HIDDEN"},
     )
+    placed: StringProperty(
+        name="Last Place",
+        description="Where the root last stood, to return to from Apply Transform, as JSON",
+        options={"HIDDEN"},
+    )
     plan: StringProperty(
         name="Plan",
         description="Each chunk's bounds, LOD, mode and reason, as JSON",

@@ -11,6 +11,7 @@ from .chunks import chunk_objects as pooled
 from .chunks.debug_colours import debug_materials, scheme_of
 from .chunks.roster import disturb
 from .guard import reported_once
+from .placing import keep_in_place
 from .roots import root_of, roots_among
 from .storage.releases import drop_stale_copies
 from .storage.store import separate_stores
@@ -19,9 +20,10 @@ from .terrain import forget_terrains, loaded_terrain, terrain_of
 
 @dataclass
 class _State:
-    """Numbers only: undo frees every reference into Blender."""
+    """Names and numbers only: undo frees every reference into Blender."""
 
     object_count: int = 0
+    roots: list[str] = field(default_factory=list)  # the local ones
     presences: dict[int, tuple[Any, ...]] = field(default_factory=dict)  # by root
     entered: set[int] = field(default_factory=set)  # roots with a chunk seen out of Object Mode
     linked: set[int] = field(default_factory=set)  # roots last seen as part of another file
@@ -49,6 +51,9 @@ def _tend(*, may_delete: bool = True) -> None:
     forget_terrains(keep=roots)
     drop_stale_copies(roots)
     separate_stores(roots)
+    state.roots = [root.name for root in roots if not root.library]
+    for root in roots:
+        keep_in_place(root)
     deleted = state.presences.keys() - {root.session_uid for root in roots}
     orphans = []
     for obj in sorted(bpy.data.objects, key=lambda obj: -obj.session_uid):
@@ -77,10 +82,17 @@ def _tend(*, may_delete: bool = True) -> None:
 
 def _before_update(*_: Any) -> None:
     """Deleting after an update would crash any handler that then reads `depsgraph.updates`."""
-    if state.object_count != len(bpy.data.objects) and not guard.render_job_runs():
-        disturb()
-        with reported_once():
+    if guard.render_job_runs():
+        return
+    objects: Any = bpy.data.objects
+    with reported_once():
+        roots = roots_among(filter(None, (objects.get((name, None)) for name in state.roots)))
+        if state.object_count != len(objects) or len(roots) != len(state.roots):
+            disturb()
             _tend()
+        else:
+            for root in roots:
+                keep_in_place(root)
 
 
 def _after_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:

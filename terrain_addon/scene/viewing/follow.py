@@ -9,6 +9,7 @@ import bpy
 from .. import upkeep
 from ..chunks.roster import InUse, disturbances
 from ..guard import reported_once, timers_may_work
+from ..placing import keep_in_place
 from ..rendering import camera_plan as render
 from ..roots import roots_among, settings_of
 from ..terrain import loaded_terrain, terrain_of
@@ -96,6 +97,7 @@ def _follow(root: bpy.types.Object, window: bpy.types.Window) -> None:
     _state.places[uid] = root.matrix_world.copy()
     terrain = terrain_of(root)
     if disturbed and not terrain.static:
+        keep_in_place(root)  # a tick can come between Apply and the update that follows it
         upkeep.select_root_for_chunk(window.view_layer)
         terrain.pool.mend(root, audit=uid in upkeep.state.entered)
         upkeep.state.entered.discard(uid)

@@ -150,3 +150,31 @@ def scenario_autosave_and_recovery(window):
     bpy.ops.wm.recover_auto_save(filepath=str(next(folder.glob("*autosave.blend"))))
     yield from at_rest(window)
     assert field_digest(root()) == before and sound()
+
+
+def scenario_applying_the_transform_moves_nothing(window):
+    add().location = (40, 0, 5)
+    push(window, "Add")
+    yield from window.look((40, -120, 90), (40, 0, 0))
+    yield from window.sidebar()
+    yield from window.move(window.centre)
+
+    def assert_stays():
+        yield from at_rest(window)
+        east = max((o.matrix_world @ v.co).x for o in shown(root()) for v in o.data.vertices)
+        assert (east, root().location.x) == (104, 40)
+        assert "Edited Karst Chunk" not in bpy.data.objects
+
+    for select_all in (False, True):
+        if select_all:
+            yield from window.key("A")
+        yield from window.key("A", ctrl=True)
+        yield from window.key("A")  # All Transforms
+        yield from assert_stays()
+        assert "transform was put back" in guard.notices.pop()
+        for redo in (False, True):
+            yield from window.key("Z", ctrl=True, shift=redo)
+            yield from assert_stays()
+    yield from window.screenshot("terrain_applied")
+    assert sound()
+    guard.notices.clear()

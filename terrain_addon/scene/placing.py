@@ -1,0 +1,121 @@
+"""Keeping a terrain where it stands through Object > Apply.
+
+The field lies in the root's space, so it cannot take on the root's transform as a mesh does.
+Apply resets the root and hands its transform to the children: to their own transforms, or to the
+meshes of those that are selected too. Its undo step holds that state, and a file may, so it is
+told from the data alone. For the meshes' case, the root carries a note of where it last stood.
+"""
+
+import json
+from itertools import islice
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from .attached.family import is_holder, placement
+from .chunks import chunk_objects as pooled
+from .chunks.mesh_data import checksum, read_corners, read_positions
+from .chunks.roster import disturb
+from .guard import notify
+from .roots import is_read_only, settings_of
+
+_CHANNELS = (
+    *("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale"),
+    *("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale"),
+)
+_ASKED = 9  # chunks, of which most must agree: the user, or undo, may have disturbed a few
+
+
+class _Note(NamedTuple):
+    pose: Matrix
+    channels: dict[str, list[float]]
+
+
+def keep_in_place(root: bpy.types.Object) -> None:
+    """Give the root back a transform that was applied, and note where it stands."""
+    settings = settings_of(root)
+    if root.library or settings.placed == _note_text(root):
+        return
+    note, chunks = _read_note(settings.placed), pooled.chunk_objects(root)
+    if pose := _pose_of_ground(root, chunks, note):
+        _restore(root, pose, note)
+        for obj in chunks:
+            _take_back(obj, pose)
+        disturb()
+        notify(
+            f"A terrain cannot take on its root's transform, so for '{root.name}' the transform "
+            "was put back. Nothing has moved"
+        )
+    if not is_read_only(root):
+        settings.placed = _note_text(root)
+
+
+def _frame(obj: Any) -> Matrix:
+    """From local matrices alone, which are right before the scene is evaluated."""
+    return _pose(obj.parent) @ obj.matrix_parent_inverse if obj.parent else Matrix.Identity(4)
+
+
+def _pose(obj: Any) -> Any:
+    return _frame(obj) @ obj.matrix_basis
+
+
+def _is_close(a: Matrix, b: Matrix) -> bool:
+    """To within float32's rounding, which grows with the distance from the origin."""
+    first, second = np.array(a), np.array(b)
+    return bool((abs(first - second) <= 1e-5 * abs(first).max(axis=0)).all())
+
+
+def _note_text(root: bpy.types.Object) -> str:
+    channels = {name: getattr(root, name)[:] for name in _CHANNELS}
+    return json.dumps({"pose": [row[:] for row in _pose(root)], "channels": channels})
+
+
+def _read_note(text: str) -> _Note | None:
+    try:
+        note = json.loads(text)
+        return _Note(Matrix(note["pose"]), {name: note["channels"][name] for name in _CHANNELS})
+    except (KeyError, TypeError, ValueError):
+        return None
+
+
+def _pose_of_ground(
+    root: bpy.types.Object, chunks: list[bpy.types.Object], note: _Note | None
+) -> Matrix | None:
+    """Where the root stood, if it has left its chunks behind."""
+    if pooled.in_use(chunks):
+        return None
+    asked = list(islice((obj for obj in chunks if pooled.mesh_of(obj).vertices), _ASKED))
+    changed = [obj for obj in asked if pooled.was_changed(obj)]
+    moved = [obj for obj in asked if obj not in changed and not obj.matrix_basis.is_identity]
+    if 2 * (len(changed) + len(moved)) <= len(asked):
+        return None
+    # The note is out of date for an animated root, or one that was moved without the add-on.
+    pose = _pose(moved[0]) if len(moved) > len(changed) else note and note.pose
+    return pose if pose and pose.determinant() and not _is_close(pose, _pose(root)) else None
+
+
+def _restore(root: Any, pose: Matrix, note: _Note | None) -> None:
+    """Its children stay where they are."""
+    applied = root.matrix_basis.copy()
+    for name, values in note.channels.items() if note else ():
+        setattr(root, name, values)  # the very numbers, such as an angle past half a turn
+    if not _is_close(pose, _pose(root)):
+        root.matrix_basis = _frame(root).inverted_safe() @ pose
+    # Apply Scale enlarged the Empty's drawing instead.
+    root.empty_display_size *= max(map(abs, applied.to_scale())) / max(map(abs, root.scale))
+    back = root.matrix_basis.inverted_safe() @ applied
+    for child in root.children:
+        child.matrix_parent_inverse = back @ child.matrix_parent_inverse
+        if is_holder(child) and _is_close(pose, pose @ placement(child, root)):
+            pooled.put_back(child)  # to the bit, so that no tunnel is carved again
+
+
+def _take_back(obj: bpy.types.Object, pose: Matrix) -> None:
+    """Return a chunk to the root's space. A mesh that took on the transform is filled anew."""
+    if not _is_close(pose, _pose(obj)) and pooled.was_changed(obj):
+        mesh = pooled.own_mesh(obj)
+        mesh.transform(pose.inverted() @ _pose(obj))
+        mesh[pooled.STAMP] = f"applied:{checksum(read_positions(mesh), read_corners(mesh))}"
+    pooled.put_back(obj)

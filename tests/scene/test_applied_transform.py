@@ -1,0 +1,101 @@
+"""Object > Apply on a root leaves the ground, and all else under the root, where it is."""
+
+import bpy
+import numpy as np
+import pytest
+
+from scenes import activate, add, is_air, reopen, sculpt, shape, shown, sound
+from shapes import cube, tunnel
+from terrain_addon.scene import guard
+
+PARTS = ("location", "rotation", "scale")
+
+
+@pytest.fixture
+def root(blender):
+    """A placed terrain with a pit, a tunnel and a prop."""
+    root = add()
+    sculpt((0, 30, 0))
+    tunnel()
+    cube(size=2, location=(9, 9, 1)).parent = root
+    root.location, root.rotation_euler, root.scale = (500, -20, 30), (0.2, 0, 4), (2, 2, 2)
+    activate(root)
+    return root
+
+
+def seen():
+    """Where the ground and the prop are in the world."""
+    bpy.context.view_layer.update()
+    objects = [*shown(bpy.data.objects["Terrain"]), bpy.data.objects["Cube"]]
+    points = np.array([o.matrix_world @ v.co for o in objects for v in o.data.vertices])
+    ground, prop = points[:-8], points[-8:]
+    return np.vstack((ground.min(axis=0), ground.max(axis=0), ground.mean(axis=0), prop))
+
+
+def assert_stays(expected):
+    assert np.allclose(seen(), expected, atol=0.01)
+    assert sound() and np.allclose(seen(), expected, atol=0.01)
+    assert "Edited Karst Chunk" not in bpy.data.objects
+
+
+@pytest.mark.parametrize("applied", [PARTS, *((part,) for part in PARTS)], ids="+".join)
+@pytest.mark.parametrize("selected", ["root", "all"])
+def test_nothing_moves(root, applied, selected):
+    before, pit = seen(), root.matrix_world @ type(root.location)((0, 30, -2))
+    state = shape(root), root.karst.store["revision"], root.empty_display_size
+    if selected == "all":
+        bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.object.transform_apply(**{part: part in applied for part in PARTS}, properties=False)
+    assert_stays(before)
+    assert is_air(root, pit) and root.rotation_euler.z == 4
+    assert "transform was put back" in guard.notices[-1]
+    if selected == "root":
+        assert (shape(root), root.karst.store["revision"], root.empty_display_size) == state
+
+
+@pytest.mark.parametrize("selected", ["root", "all"])
+def test_undo_and_redo_pass_through_the_applied_step(root, selected):
+    first = seen()
+    if selected == "all":
+        bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.ed.undo_push()
+    bpy.ops.object.transform_apply("EXEC_DEFAULT", True, properties=False)
+    assert sound()
+    root.location.x += 100
+    bpy.ops.ed.undo_push()
+    moved = seen()
+    undo, redo = bpy.ops.ed.undo, bpy.ops.ed.redo
+    for step, expected in ((undo, first), (undo, first), (redo, first), (redo, moved)):
+        step()
+        assert_stays(expected)
+
+
+@pytest.mark.parametrize("selected", ["root", "parent", "all"])
+def test_a_root_under_a_parent_stays(root, selected):
+    bpy.ops.object.empty_add(location=(7, 8, 9), rotation=(0, 0, 1))
+    root.parent = bpy.context.object
+    activate(root.parent if selected == "parent" else root)
+    before = seen()
+    if selected == "all":
+        bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.object.transform_apply(properties=False)
+    assert_stays(before)
+
+
+def test_a_root_that_was_moved_and_applied_without_karst_stays(root, tmp_path, new_blender):
+    expected = seen() + (0, 50, 0)
+    reopen(tmp_path / "a.blend")
+    script = """
+        bpy.context.object.location.y += 50
+        bpy.ops.object.transform_apply()
+        bpy.ops.wm.save_mainfile()
+    """
+    new_blender(script, addon=False, blend=bpy.data.filepath)
+    bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
+    assert_stays(expected)
+
+
+def test_clearing_the_transform_still_moves_the_terrain(root):
+    shown(root)[0].location.z = 5
+    bpy.ops.object.location_clear()
+    assert sound() and root.location.length == 0 and not guard.notices
