@@ -90,10 +90,15 @@ def write_tiff(path, samples, pixel=None, corner=(5e5, 4e6), keys=None, tags=(),
         tags += [(33550, "d", 3, (*pixel, 0)), (33922, "d", 6, (0, 0, 0, *corner, 0))]
         keys = {1024: 1, 3072: 32633} if keys is None else keys
     if keys:
-        directory = [1, 1, 0, len(keys)]
+        directory, text = [1, 1, 0, len(keys)], ""
         for key, value in sorted(keys.items()):
-            directory += [key, 0, 1, value]
+            if isinstance(value, str):
+                directory += [key, 34737, len(value) + 1, len(text)]
+                text += f"{value}|"
+            else:
+                directory += [key, 0, 1, value]
         tags.append((34735, "H", len(directory), directory))
+        tags += [(34737, "s", 0, text)] if text else []
     if options.get("compression") == "lzw":
         options |= {"shape": samples.shape, "dtype": samples.dtype, "rowsperstrip": 1}
         options["compression"] = "zlib"  # tifffile has no LZW encoder, so relabel afterwards

@@ -60,7 +60,8 @@ def _read_first_page(path: Path, pages: Any, options: ReadOptions) -> Raster:
             raster = replace(raster, masked=mask.asarray(maxworkers=1) == 0)
     if raster.nodata is None:
         raster = replace(raster, nodata=nodata)
-    raster = georeferenced(raster, _geo_keys(page), page.tags.valueof(_GDAL_METADATA) or "")
+    metadata = page.tags.valueof(_GDAL_METADATA) or ""
+    raster = georeferenced(raster, _geo_keys(page), metadata, options.map_unit)
     if page.photometric == _WHITE_IS_ZERO and raster.white:
         samples = raster.samples.dtype.type(raster.white) - raster.samples
         raster = replace(raster, samples=samples, nodata=nodata and raster.white - nodata)

@@ -57,7 +57,7 @@ class KARST_OT_import_heightmap(ReadSettings, KarstOperator):
     )
 
     _read: tuple[ReadOptions, Heightmap] | None = None
-    _facts, _problem, _has_elevations = "", "", False
+    _facts, _problem, _doubt, _has_elevations = "", "", "", False
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
         manager: Any = context.window_manager
@@ -83,6 +83,11 @@ class KARST_OT_import_heightmap(ReadSettings, KarstOperator):
         box.label(text=self._path.name, icon="ERROR" if self._problem else "IMAGE_DATA")
         for line in textwrap.wrap(self._problem or self._facts, 50):
             box.label(text=line)
+        if self._doubt and not self._problem:
+            warning = layout.box().column(align=True)
+            warning.alert = True
+            for line in textwrap.wrap(f"{self._doubt}.", 50):
+                warning.label(text=line)
         column = layout.column()
         for name in (*_SCALE, "detail"):
             column.prop(self, name)
@@ -100,6 +105,8 @@ class KARST_OT_import_heightmap(ReadSettings, KarstOperator):
         else:
             frame_terrain(context, add_heightmap_terrain(context, heightmap, fitted, name, detail))
         self.report({"INFO"}, f"{name}: {self._facts}")
+        if self._doubt:
+            self.report({"WARNING"}, f"{name}: {self._doubt}")
 
     @property
     def _path(self) -> Path:
@@ -127,7 +134,7 @@ class KARST_OT_import_heightmap(ReadSettings, KarstOperator):
         self.suggested = json.dumps({name: getattr(self, name) for name in left_out})
         Lattice.of_size(fitted.image.size_x, fitted.image.size_y, fitted.voxel_size)
         self._facts, self._problem = ", ".join(describe(heightmap, fitted)), ""
-        self._has_elevations = heightmap.elevations is not None
+        self._has_elevations, self._doubt = heightmap.elevations is not None, heightmap.doubt
         return heightmap, fitted
 
 

@@ -55,6 +55,12 @@ class ReadSettings:
         ("METRES", "Metres", "The elevations are in metres"),
         ("FEET", "Feet", "The elevations are in feet"),
     )
+    map_unit: _choice(
+        "Map Unit",
+        "The unit of a projected GeoTIFF's coordinates, and of elevations that name none",
+        ("METRES", "Metres", "The map is in metres"),
+        ("FEET", "Feet", "The map is in feet"),
+    )
     flip: BoolProperty(
         name="First Row Is South",
         description="Mirror the ground from north to south, as Unity's RAW files need",
@@ -62,13 +68,14 @@ class ReadSettings:
     )
 
     def read_options(self, size_is_given: bool) -> ReadOptions:
-        names = ("encoding", *_RAW, "elevation_unit", "flip")
+        names = ("encoding", *_RAW, "elevation_unit", "map_unit", "flip")
         return ReadOptions(**{n: getattr(self, n) for n in names}, size_is_given=size_is_given)
 
     def draw_read_settings(self, layout: Any, path: Path, has_elevations: bool) -> None:
         suffix = path.suffix.lower()
         names = [*_RAW] if suffix in RAW_SUFFIXES else []
         names += ["encoding"] if suffix not in (*RAW_SUFFIXES, ".asc", ".hgt") else []
+        names += ["map_unit"] if suffix in (".tif", ".tiff") else []
         names += ["elevation_unit"] if has_elevations else []
         for name in (*names, "flip"):
             layout.prop(self, name)

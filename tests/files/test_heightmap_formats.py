@@ -186,15 +186,6 @@ def test_a_tiff_comes_in_as_viewers_show_it(tmp_path, orientation, stored, compr
     assert np.array_equal(read(path).samples, grey)
 
 
-@pytest.mark.parametrize("unit", ["ft", "ftUS"])
-def test_feet_that_only_the_systems_name_shows(tmp_path, unit):
-    name = f"NAD83 / East ({unit}) + NAVD88 height|"
-    keys = (1, 1, 1, 2, 1024, 0, 1, 1, 1026, 34737, len(name), 0)
-    tags = [(34735, "H", len(keys), keys), (34737, "s", 0, name)]
-    path = write_tiff(tmp_path / "a.tif", hills() * 900, (10, 10), keys={}, tags=tags)
-    assert read(path).pixel == pytest.approx((3.048, 3.048), rel=1e-5)
-
-
 def test_transparent_pixels_are_voids_unless_there_is_ground_under_them(tmp_path):
     pixels = stacked(hills(), "u2", alpha=True)
     pixels[:5, :, 3] = 0

@@ -8,11 +8,9 @@ import numpy as np
 from ..arrays import Array
 from ..errors import KarstError
 from .raster import Raster, ReadOptions
-from .scale import FOOT
+from .scale import FOOT, UNITS
 from .terraces import without_terraces
 from .voids import filled, find_voids
-
-_UNITS = {"METRES": 1.0, "FEET": FOOT}
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +23,7 @@ class Heightmap:
     voids: int = 0
     turn: float = 0.0
     notes: tuple[str, ...] = ()
+    doubt: str = ""
 
     @property
     def aspect(self) -> float:
@@ -45,9 +44,9 @@ def prepare(raster: Raster, options: ReadOptions) -> Heightmap:
     samples = filled(raster.samples.astype(np.float32), void) if voids else raster.samples
     elevations = None
     if raster.white is None:
-        unit = _UNITS.get(options.elevation_unit, 1.0) * raster.unit
-        if options.elevation_unit in _UNITS and _is_foot(raster.unit):
-            unit = _UNITS[options.elevation_unit]  # the user corrects what the file implied
+        unit = UNITS.get(options.elevation_unit, 1.0) * raster.unit
+        if options.elevation_unit in UNITS and _is_foot(raster.unit):
+            unit = UNITS[options.elevation_unit]  # the user corrects what the file implied
         notes += ("elevations converted from feet",) if _is_foot(unit) else ()
         samples, black, white, elevations = _from_elevations(samples, raster, unit)
     elif raster.white == 1:
@@ -62,7 +61,9 @@ def prepare(raster: Raster, options: ReadOptions) -> Heightmap:
         if samples.dtype != np.uint16:
             samples = np.rint(samples).astype(np.uint16)
     samples = np.ascontiguousarray(samples[::-1] if options.flip else samples)
-    return Heightmap(samples, black, white, elevations, raster.pixel, voids, raster.turn, notes)
+    return Heightmap(
+        samples, black, white, elevations, raster.pixel, voids, raster.turn, notes, raster.doubt
+    )
 
 
 def _from_elevations(

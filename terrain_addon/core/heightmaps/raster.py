@@ -18,6 +18,7 @@ class ReadOptions:
     raw_type: str = "AUTO"  # or UINT8, UINT16, INT16, FLOAT32
     byte_order: str = "AUTO"  # or LITTLE, BIG
     elevation_unit: str = "AUTO"  # or METRES, FEET
+    map_unit: str = "AUTO"  # the same, for a projected GeoTIFF's coordinates
     flip: bool = False  # the first row is the south
     size_is_given: bool = False  # so a file that has lost its scale is still of use
 
@@ -35,6 +36,7 @@ class Raster:
     offset: float = 0.0
     turn: float = 0.0  # radians, anticlockwise from east to the direction of a row
     notes: tuple[str, ...] = ()  # what was assumed, for the user
+    doubt: str = ""  # a guess that the user must be warned of
 
 
 def check_dimensions(columns: int, rows: int) -> None:

@@ -8,6 +8,7 @@ from ..errors import KarstError
 
 FOOT = 0.3048
 SURVEY_FOOT = 1200 / 3937
+UNITS = {"METRES": 1.0, "FEET": FOOT}  # that the user can choose
 EARTH = (6_378_137.0, 6_356_752.314)  # WGS 84: the radii at the equator and at the poles
 
 Pixel = tuple[float, float]  # west to east, south to north

@@ -18,8 +18,9 @@ def open_dialog(window, path):
 def scenario_a_survey_is_imported_from_the_dialog_and_framed(window):
     yield from window.sidebar()
     empty = yield from window.screenshot("import_empty")
+    keys = {1024: 1, 3072: 2056}  # a system whose unit the dialog must warn of
     with tempfile.TemporaryDirectory() as folder:
-        path = write_tiff(Path(folder, "survey.tif"), hills() * 4000 + 1500, (400, 500))
+        path = write_tiff(Path(folder, "survey.tif"), hills() * 4000 + 1500, (400, 500), keys=keys)
         yield from open_dialog(window, path)
         yield from window.screenshot("import_dialog")
         yield from window.key("RET")
