@@ -23,6 +23,7 @@ MODULES = (
     "scene.chunks.plain",
     "scene.viewing.session",
     "scene.rendering.camera_plan",
+    "scene.rendering.outdated",
     "operators.add_terrain",
     "operators.import_heightmap",
     "operators.terrain_from_mesh",

@@ -21,7 +21,7 @@ from .chunks.roster import disturb
 from .guard import notify
 from .roots import is_read_only, settings_of
 
-_CHANNELS = (
+CHANNELS = (
     *("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale"),
     *("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale"),
 )
@@ -68,14 +68,14 @@ def _is_close(a: Matrix, b: Matrix) -> bool:
 
 
 def _note_text(root: bpy.types.Object) -> str:
-    channels = {name: getattr(root, name)[:] for name in _CHANNELS}
+    channels = {name: getattr(root, name)[:] for name in CHANNELS}
     return json.dumps({"pose": [row[:] for row in _pose(root)], "channels": channels})
 
 
 def _read_note(text: str) -> _Note | None:
     try:
         note = json.loads(text)
-        return _Note(Matrix(note["pose"]), {name: note["channels"][name] for name in _CHANNELS})
+        return _Note(Matrix(note["pose"]), {name: note["channels"][name] for name in CHANNELS})
     except (KeyError, TypeError, ValueError):
         return None
 

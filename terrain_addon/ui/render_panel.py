@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ..scene.rendering.outdated import why_outdated
 from ..scene.rendering.stored_bake import stored_bake
 from ..scene.roots import settings_of
 from ..scene.terrain import loaded_terrain
@@ -23,6 +24,8 @@ class KARST_PT_render(TerrainPanel):
             terrain = loaded_terrain(root)
             if terrain and not terrain.policy.shot:
                 text = "The bake is not used: the size or the voxel size has changed."
+            elif context.scene and (reason := why_outdated(context.scene, root)):
+                text = f"{reason}. Bake again."
             else:
                 text = f"Baked for frames {bake.first_frame} to {bake.last_frame}."
             paragraph(context, layout, text)

@@ -1,5 +1,7 @@
 """Bake for Shot."""
 
+import json
+
 import bpy
 import numpy as np
 import pytest
@@ -7,8 +9,9 @@ import pytest
 import scenes
 from shots import add_camera, fly, picture, quick_render, read_picture, watching
 from terrain_addon.core.policy import lens
+from terrain_addon.scene import guard
 from terrain_addon.scene.rendering.stored_bake import stored_bake
-from terrain_addon.scene.storage.store import put_bytes
+from terrain_addon.scene.storage.store import bytes_of, put_bytes
 
 
 @pytest.fixture
@@ -37,7 +40,7 @@ def test_one_plan_serves_every_frame_and_view(root, tmp_path):
     scene.render.use_motion_blur, scene.render.filepath = True, str(tmp_path / "frame")
     with watching(lambda: scenes.shape(root)) as seen:
         bpy.ops.render.render(animation=True)
-    assert seen == [baked] * 4
+    assert seen == [baked] * 4 and not guard.notices
 
     bpy.ops.karst.free_bake()
     bpy.ops.karst.update_view(location=(0, 0, 0))
@@ -101,3 +104,101 @@ def test_a_refused_bake_changes_nothing(root, monkeypatch):
         bpy.ops.karst.bake_shot()
     assert (stored_bake(root), scenes.shape(root)) == (None, shape)
     assert bpy.context.scene.frame_current == 1
+
+
+def _rekey(scene):
+    fly({1: (700, 800, 10), 4: (5, 0, -8)})
+
+
+def _zoom(scene):
+    scene.camera.data.lens = 3000
+
+
+def _swap(scene):
+    add_camera((700, 800, 10), (0, 0, 0))
+
+
+def _cut(scene):
+    first = scene.camera
+    scene.timeline_markers.new("Cut", frame=1).camera = add_camera((700, 800, 10), (0, 0, 0))
+    scene.camera = first
+
+
+def _move_rig(scene):
+    scene.camera.parent.location.y = -1800
+
+
+def _constrain(scene):
+    limit = scene.camera.constraints.new("LIMIT_LOCATION")
+    limit.use_max_y, limit.max_y = True, -800
+
+
+def _lengthen(scene):
+    scene.frame_start = 0
+
+
+@pytest.mark.parametrize("change", [_rekey, _zoom, _swap, _cut, _move_rig, _constrain, _lengthen])
+def test_a_bake_that_the_camera_has_left_is_neither_saved_nor_rendered_silently(
+    root, tmp_path, change
+):
+    scene = bpy.context.scene
+    bpy.ops.object.empty_add()
+    scene.camera.parent = bpy.context.object
+    fly({0: (900, 900, 10), 1: (-900, 900, 100), 4: (5, 0, -8)})
+    bpy.ops.karst.bake_shot()
+    baked = scenes.shape(root)
+    change(scene)
+    scene.frame_set(scene.frame_start)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    assert "Bake again" in guard.notices.pop()
+
+    with watching(lambda: scenes.shape(root)) as seen:
+        bpy.ops.render.render()
+        assert "built for the camera" in guard.notices.pop() and scenes.shape(root) == baked
+        bpy.ops.karst.free_bake()
+        bpy.ops.render.render()
+    assert seen[0] == seen[1] != baked
+
+
+def test_a_viewport_render_of_an_outdated_bake_says_so(root):
+    bpy.ops.karst.bake_shot()
+    root.karst.render_plan = "VIEWPORT"
+    bpy.ops.render.render()
+    assert not guard.notices
+    _swap(bpy.context.scene)
+    bpy.ops.render.render()
+    assert "Bake again" in guard.notices[-1]
+
+
+def test_work_that_leaves_the_camera_alone_keeps_the_bake(root, tmp_path):
+    scene = bpy.context.scene
+    bpy.ops.object.empty_add()
+    track = scene.camera.constraints.new("TRACK_TO")
+    track.target = bpy.context.object
+    for frame, lens_length in ((1, 30), (4, 60)):
+        scene.camera.data.lens, track.influence = lens_length, frame / 4
+        scene.camera.data.keyframe_insert("lens", frame=frame)
+        track.keyframe_insert("influence", frame=frame)
+    bpy.ops.karst.bake_shot()
+    scene.frame_set(3)
+    scene.camera.name, scene.frame_start, track.show_expanded = "Hero", 2, False
+    bpy.ops.mesh.primitive_cube_add()
+    scenes.reopen(tmp_path / "shot.blend")
+    bpy.ops.wm.save_mainfile()
+    assert not guard.notices
+    bpy.data.objects["Empty"].location.x = 50
+    bpy.ops.wm.save_mainfile()
+    assert "Bake again" in guard.notices[-1]
+
+
+def test_a_bake_without_the_optional_entries_is_checked_by_its_detail(root):
+    bpy.ops.karst.bake_shot()
+    baked, record = scenes.shape(root), json.loads(bytes_of(root.karst.store["shot"]))
+    del record["camera"], record["lenses"]
+    put_bytes(root.karst.store, "shot", json.dumps(record).encode())
+    with watching(lambda: scenes.shape(root)) as seen:
+        bpy.ops.render.render()
+        assert not guard.notices
+        _swap(bpy.context.scene)
+        bpy.ops.render.render()
+    assert seen[0] == baked != seen[1]

@@ -8,7 +8,9 @@ from ...core.errors import KarstError
 from ...core.policy.lens import Lens, TooDetailed, make_shot
 from ..roots import settings_of
 from ..terrain import terrain_of
+from .camera_stamp import camera_stamp
 from .lens import lens_of
+from .outdated import lens_key
 from .stored_bake import Bake, store_bake, stored_bake
 
 MAX_FRAMES = 100_000
@@ -25,7 +27,8 @@ def bake_shot(scene: bpy.types.Scene, root: bpy.types.Object, first: int, last: 
         shot = make_shot(terrain.field, lenses, terrain.policy, settings_of(root).facet_size)
     except TooDetailed as error:
         raise KarstError(f"{error}. Raise Facet Size, or bake fewer frames") from error
-    _show_with(root, Bake(terrain.field.lattice, first, last, shot))
+    camera, keys = camera_stamp(scene, root), frozenset(lens_key(root, lens) for lens in lenses)
+    _show_with(root, Bake(terrain.field.lattice, first, last, shot, camera, keys))
 
 
 def free_bake(root: bpy.types.Object) -> None:

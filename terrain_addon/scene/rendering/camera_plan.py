@@ -16,9 +16,11 @@ from ...core.policy.plan import Plan
 from ...core.policy.settings import Shot
 from ..chunks.look import look_of
 from ..guard import notify, render_job_runs, reported_once
-from ..roots import roots_among, settings_of
+from ..roots import is_read_only, roots_among, settings_of
 from ..terrain import Terrain, terrain_of
 from .lens import lens_of
+from .outdated import lens_key, warn_if_outdated
+from .stored_bake import stored_bake
 
 _COARSER_TRIES = 20
 
@@ -65,8 +67,12 @@ def _changes_for_render(root: bpy.types.Object) -> bool:
     return _builds_for_camera(root) or look_of(root) != look_of(root, plain=True)
 
 
-def _on_start(*_: Any) -> None:
+def _on_start(scene: bpy.types.Scene, *_: Any) -> None:
     _state.rendering = True
+    for root in roots_among(scene.objects):
+        if not root.hide_render and (is_read_only(root) or not _builds_for_camera(root)):
+            with reported_once():
+                warn_if_outdated(root, [scene])
 
 
 def _on_new_frame(*_: Any) -> None:
@@ -107,10 +113,28 @@ def _build(root: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> None:
         return
     plan = _state.before.setdefault(root.session_uid, terrain.model.plan)
     if _builds_for_camera(root):
-        shot = terrain.policy.shot or _finest_shot(terrain, lens_of(root, depsgraph))
+        shot = _shot_for(terrain, lens_of(root, depsgraph))
         terrain.model.aim(plan.eyes, replace(terrain.policy, shot=shot))
     terrain.plain = True
     terrain.show()
+
+
+def _shot_for(terrain: Terrain, lens: Lens) -> Shot:
+    """The baked one, unless this frame needs detail that it lacks."""
+    root, baked = terrain.root, terrain.policy.shot
+    bake = stored_bake(root)
+    if baked and bake and lens_key(root, lens) in bake.lenses:
+        return baked
+    needed = _finest_shot(terrain, lens)
+    if not baked:
+        return needed
+    if needed.near | needed.framed <= baked.near | baked.framed:
+        return baked
+    notify(
+        f"The bake of '{root.name}' was made for another shot, so the frames that it does not "
+        "suit were built for the camera. Bake again"
+    )
+    return needed
 
 
 def _finest_shot(terrain: Terrain, lens: Lens) -> Shot:

@@ -18,6 +18,8 @@ class Bake(NamedTuple):
     first_frame: int
     last_frame: int
     shot: Shot
+    camera: str  # its `camera_stamp`, or empty if that is not known
+    lenses: frozenset[int]  # the `lens_key` of each frame
 
 
 def store_bake(root: bpy.types.Object, bake: Bake | None) -> None:
@@ -30,6 +32,8 @@ def store_bake(root: bpy.types.Object, bake: Bake | None) -> None:
         "frames": (bake.first_frame, bake.last_frame),
         "near": sorted(bake.shot.near),
         "framed": sorted(bake.shot.framed),
+        "camera": bake.camera,
+        "lenses": sorted(bake.lenses),
     }
     put_bytes(store, "shot", json.dumps(record, separators=(",", ":")).encode())
 
@@ -63,4 +67,5 @@ def _parse(data: bytes) -> Bake:
             rooted = node[0] == lattice.top_lod or parent(node) in nodes
             if not (0 < node[0] <= lattice.top_lod and rooted and lattice.holds(node)):
                 raise ValueError(f"{node} cannot be split")
-    return Bake(lattice, int(first), int(last), shot)
+    camera, lenses = str(record.get("camera", "")), frozenset(record.get("lenses", ()))
+    return Bake(lattice, int(first), int(last), shot, camera, lenses)

@@ -1,0 +1,49 @@
+"""Noticing that a bake was made for another shot than the scene now has."""
+
+import zlib
+from dataclasses import astuple
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.policy.lens import Lens
+from ..guard import notify, reported_once
+from ..roots import roots_among, settings_of
+from .camera_stamp import camera_stamp
+from .stored_bake import stored_bake
+
+
+def lens_key(root: bpy.types.Object, lens: Lens) -> int:
+    """A checksum of one frame's camera, and of the detail that is asked of it."""
+    settings = settings_of(root)
+    parts = (*astuple(lens), settings.facet_size, settings.ring_size)
+    return zlib.crc32(np.concatenate([np.ravel(part) for part in parts]).tobytes())
+
+
+def why_outdated(scene: bpy.types.Scene, root: bpy.types.Object) -> str:
+    """A sentence without its stop, or nothing if the terrain has no bake or a fitting one."""
+    if not (bake := stored_bake(root)):
+        return ""
+    if bake.camera and bake.camera != camera_stamp(scene, root):
+        return "The camera or the render settings have changed since the bake"
+    if scene.frame_start < bake.first_frame or scene.frame_end > bake.last_frame:
+        return f"The scene has frames outside the baked {bake.first_frame} to {bake.last_frame}"
+    return ""
+
+
+def warn_if_outdated(root: bpy.types.Object, scenes: Any) -> None:
+    """For the meshes' use as they are. One scene that the bake suits is enough."""
+    reasons = [why_outdated(scene, root) for scene in scenes]
+    if reasons and all(reasons):
+        notify(f"'{root.name}' may show too little detail. {reasons[0]}. Bake again")
+
+
+def _before_save(*_: Any) -> None:
+    """The file may be rendered without Karst, where nothing can make up for it."""
+    for root in filter(stored_bake, roots_among(bpy.data.objects)):
+        with reported_once():
+            warn_if_outdated(root, root.users_scene)
+
+
+handlers = (("save_pre", _before_save),)
