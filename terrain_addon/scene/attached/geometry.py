@@ -10,7 +10,8 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.errors import KarstError
 from ..chunks.mesh_data import read_positions, read_triangles
-from .splines import curve_spline, hair_splines, paths_of
+from .lines import feed_path, gather_lines
+from .splines import Spline, curve_spline, hair_splines, paths_of, relative_to_widest
 
 SOLID_TYPES = {"MESH", "CURVE", "FONT", "META", "SURFACE"}
 
@@ -38,53 +39,101 @@ def read_solid(obj: Any) -> tuple[Floats, Ints]:
 def read_paths(obj: Any) -> list[Floats]:
     """Each spline as (n, 4): x, y, z and the point radius. A closed one ends where it began."""
     if obj.type == "CURVES":
-        with _evaluated(obj) as (evaluated, _):
-            return paths_of(hair_splines(evaluated.data))
+        splines = _lines_of(obj) if _shown_modifiers(obj) else list(hair_splines(obj.data))
+        return paths_of(relative_to_widest(splines))
     if obj.type != "CURVE":
         raise KarstError("A tunnel must follow a curve")
-    _check_modifiers(obj)
+    first = _first_past_splines(obj)
+    if not first:
+        return paths_of(_splines_of(obj))
+    if first.type == "NODES" and not _is_mesh_at(obj, first):
+        return paths_of(_lines_of(obj))
+    return paths_of(_lines_of(obj, first, paths_of(_splines_of(obj), as_drawn=True)))
+
+
+def _splines_of(obj: Any) -> list[Spline]:
+    """After the shape keys, and the modifiers that move control points."""
     if obj.data.is_editmode or not (obj.modifiers or obj.data.shape_keys):
-        return paths_of(map(curve_spline, obj.data.splines))
+        return [curve_spline(spline) for spline in obj.data.splines]
     with _evaluated(obj) as (evaluated, depsgraph):
         try:
             splines = evaluated.to_curve(depsgraph, apply_modifiers=True).splines
-            return paths_of(map(curve_spline, splines))
+            return [curve_spline(spline) for spline in splines]
         finally:
             evaluated.to_curve_clear()
 
 
-def _check_modifiers(obj: Any) -> None:
-    """Blender gives a curve's splines only as far as the modifiers that move control points."""
-    unread, generated = None, False
-    for modifier in obj.modifiers:
-        if not modifier.show_viewport:
-            continue
+def _lines_of(obj: Any, first: Any = None, paths: list[Floats] | None = None) -> list[Spline]:
+    """What all the modifiers make: of the object, or from `first` on, of `paths`."""
+    with _stand_in(obj) as (stand_in, made):
+        start = obj.modifiers.find(first.name) if first else 0
+        for index, modifier in enumerate(stand_in.modifiers):
+            modifier.use_pin_to_last = False
+            if index >= start and modifier.type in _ON_SKIN:
+                modifier.show_viewport = False
+        if first:
+            feed_path(stand_in, start, paths or [], made)
+        gather_lines(stand_in, made)
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        geometry = stand_in.evaluated_get(depsgraph).evaluated_geometry()
+        splines = list(hair_splines(geometry.curves)) if geometry.curves else []
+    if not splines and paths != []:
+        names = ", ".join(f"'{m.name}'" for m in _shown_modifiers(obj) if m.type not in _ON_SKIN)
+        raise KarstError(
+            f"The curve's modifiers leave no line for a tunnel to follow ({names}). Turn off the "
+            "one that makes a surface of it, or use Carve Mesh"
+        )
+    return splines
+
+
+def _shown_modifiers(obj: Any) -> list[Any]:
+    return [m for m in obj.modifiers if m.show_viewport and getattr(m, "node_group", True)]
+
+
+def _first_past_splines(obj: Any) -> Any:
+    """The first modifier that changes the path, but not by moving its control points."""
+    first, generated = None, False
+    for modifier in _shown_modifiers(obj):
         generated |= modifier.type not in _DEFORMING
         if not generated and (modifier.use_apply_on_spline or modifier.type in _ALWAYS_ON_SPLINE):
-            unread = None
+            first = None
         elif modifier.type not in _ON_SKIN:
-            unread = unread or modifier
-    if unread:
-        raise KarstError(
-            f"A tunnel cannot follow the modifier '{unread.name}'. Turn it off in the viewport, "
-            "or use Apply on Spline, or convert the result to a plain curve"
-        )
+            first = first or modifier
+    return first
+
+
+def _is_mesh_at(obj: Any, nodes: Any) -> bool:
+    """Whether Blender gives this Geometry Nodes modifier a mesh, and not the curves."""
+    data, shown = obj.data, _shown_modifiers(obj)
+    swept = data.bevel_mode == "OBJECT" and data.bevel_object
+    filled = data.dimensions == "2D" and data.fill_mode != "NONE"
+    skinned = any(modifier.type in _ON_SKIN for modifier in shown[: shown.index(nodes)])
+    return bool(data.bevel_depth or data.extrude or swept or filled or skinned)
 
 
 @contextmanager
 def _evaluated(obj: Any) -> Iterator[tuple[Any, bpy.types.Depsgraph]]:
     """Blender runs no modifiers for a disabled object, so a copy stands in for a hidden one."""
+    hidden = not obj.visible_get()
+    if hidden and (obj.modifiers or obj.type != "MESH" or obj.data.shape_keys):
+        with _stand_in(obj) as (stand_in, _):
+            depsgraph = bpy.context.evaluated_depsgraph_get()
+            yield stand_in.evaluated_get(depsgraph), depsgraph
+    else:
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        yield obj if hidden else obj.evaluated_get(depsgraph), depsgraph
+
+
+@contextmanager
+def _stand_in(obj: Any) -> Iterator[tuple[Any, list[Any]]]:
+    """A copy in the scene, and a list of data-blocks that are deleted with it."""
     context: Any = bpy.context
-    stand_in = None
-    if not obj.visible_get() and (obj.modifiers or obj.type != "MESH" or obj.data.shape_keys):
-        obj = stand_in = obj.copy()
+    stand_in = obj.copy()
+    made = [stand_in]
+    try:
         stand_in.hide_viewport = False
         context.scene.collection.objects.link(stand_in)
-    try:
-        depsgraph = context.evaluated_depsgraph_get()
-        plain = obj.type == "MESH" and not (stand_in or obj.visible_get())
-        yield obj if plain else obj.evaluated_get(depsgraph), depsgraph
+        yield stand_in, made
     finally:
-        if stand_in:
-            bpy.data.objects.remove(stand_in)
-            context.view_layer.update()
+        bpy.data.batch_remove(made)
+        context.view_layer.update()

@@ -12,7 +12,10 @@ from ...core.errors import KarstError
 from ..chunks.mesh_data import read_positions
 
 _RESOLUTION = 64  # samples between two control points
-_SETTINGS = ("use_cyclic_u", "order_u", "use_endpoint_u", "use_bezier_u", "radius_interpolation")
+_SETTINGS = (
+    *("use_cyclic_u", "order_u", "use_endpoint_u", "use_bezier_u"),
+    *("radius_interpolation", "resolution_u"),
+)
 _BEZIER_POINT = {"co": 3, "handle_left": 3, "handle_right": 3, "radius": 1}
 _POINT = {"co": 4, "radius": 1}
 _HAIR_KINDS = ("CATMULL_ROM", "POLY", "BEZIER", "NURBS")
@@ -35,7 +38,7 @@ def curve_spline(spline: Any) -> Spline:
 
 
 def hair_splines(curves: Any) -> Iterator[Spline]:
-    """Hair is millimetres thick, so its radii count relative to the widest."""
+    """Of a Curves data-block, which is also what Geometry Nodes make."""
 
     def read(name: str, count: int, default: float, width: int = 1) -> Array:
         values = np.full((count, width), default, type(default))
@@ -48,7 +51,6 @@ def hair_splines(curves: Any) -> Iterator[Spline]:
         read(n, points, 0.0, 3) for n in ("position", "handle_left", "handle_right")
     )
     radii, weights = read("radius", points, 1.0), read("nurbs_weight", points, 1.0)
-    radii /= radii.max(initial=0) or 1
     defaults = {"curve_type": 0, "cyclic": False, "nurbs_order": 4, "knots_mode": 0}
     rows = np.hstack([read(name, count, value) for name, value in defaults.items()]).tolist()
     spans = pairwise(offset.value for offset in curves.curve_offset_data)
@@ -69,8 +71,17 @@ def hair_splines(curves: Any) -> Iterator[Spline]:
         yield Spline(kind, fields, settings)
 
 
-def paths_of(splines: Iterable[Spline]) -> list[Floats]:
-    """Blender gives no radius along a spline, but an extruded one is that wide."""
+def relative_to_widest(splines: list[Spline]) -> list[Spline]:
+    """For hair, which is millimetres thick."""
+    widest = max((spline.fields["radius"].max(initial=0) for spline in splines), default=0) or 1
+    return [s._replace(fields=s.fields | {"radius": s.fields["radius"] / widest}) for s in splines]
+
+
+def paths_of(splines: Iterable[Spline], *, as_drawn: bool = False) -> list[Floats]:
+    """Smooth, or `as_drawn` at each spline's own resolution.
+
+    Blender gives no radius along a spline, but an extruded one is that wide.
+    """
     paths = []
     scratch: Any = bpy.data.temp_data()
     with scratch as data:
@@ -80,7 +91,10 @@ def paths_of(splines: Iterable[Spline]) -> list[Floats]:
         obj = data.objects.new("Ribbon", ribbon)
         for spline in splines:
             ribbon.splines.clear()
-            _write(spline, ribbon.splines.new(spline.kind))
+            copy = ribbon.splines.new(spline.kind)
+            _write(spline, copy)
+            if not as_drawn:
+                copy.resolution_u = _RESOLUTION
             mesh = obj.to_mesh()
             if mesh and mesh.vertices:
                 left, right = read_positions(mesh).astype(float).reshape(-1, 2, 3).swapaxes(0, 1)
@@ -105,4 +119,3 @@ def _write(spline: Spline, copy: Any) -> None:
         _points_of(copy).foreach_set(name, values.astype(np.float32).reshape(-1))
     for name, value in spline.settings.items():
         setattr(copy, name, value)
-    copy.resolution_u = _RESOLUTION

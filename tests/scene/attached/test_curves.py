@@ -58,26 +58,11 @@ def test_a_curve_is_followed_in_edit_mode_and_through_a_hook(blender):
     assert sound() and is_air(root, (0, 15, -22)) and not is_air(root, (0, 15, -12))
 
 
-@pytest.mark.parametrize("kind", ["ARRAY", "MIRROR", "NODES", "SIMPLE_DEFORM"])
-def test_a_modifier_that_the_tunnel_cannot_follow_is_named(blender, kind):
-    root, obj = add(), curve((-20, 0, -12), (20, 0, -12))
-    obj.modifiers.new("Thick", "SOLIDIFY")
-    modifier = obj.modifiers.new("Mine", kind)
-    with pytest.raises(RuntimeError, match="cannot follow the modifier 'Mine'"):
-        bpy.ops.karst.tunnel_from_curve()
-    assert not root.karst.links
-    modifier.show_viewport = False
-    bpy.ops.karst.tunnel_from_curve()
-    assert is_air(root, (0, 0, -12))
-
-
-def test_a_deforming_modifier_is_followed_on_the_spline(blender):
+@pytest.mark.parametrize("on_spline", [False, True])
+def test_a_deforming_modifier_is_followed(blender, on_spline):
     root, obj = add(), curve((-20, 0, -12), (20, 0, -12))
     modifier = obj.modifiers.new("Twist", "SIMPLE_DEFORM")
-    modifier.angle = np.pi / 2
-    with pytest.raises(RuntimeError, match="Apply on Spline"):
-        bpy.ops.karst.tunnel_from_curve()
-    modifier.use_apply_on_spline = True
+    modifier.angle, modifier.use_apply_on_spline = np.pi / 2, on_spline
     bpy.ops.karst.tunnel_from_curve()
     assert is_air(root, (0, 0, -8.5)) and not is_air(root, (19, 0, -12))
 

@@ -88,3 +88,34 @@ def scenario_a_duplicate_takes_its_stamp_and_surface_along(window):
     yield from window.until(lambda: twin.karst.links[0].object.matrix_world.translation.x > 199, 20)
     assert twin.karst.surfaces[0].object.matrix_world.translation.x == 200
     assert scenes.is_air(twin, (200, 0, -2)) and trench_at(0)
+
+
+def scenario_a_mirrored_tunnel_follows_editing_and_undo_and_then_rests(window):
+    def mirrored_at(y):
+        points = scenes.triangles(root()).reshape(-1, 3)
+        across = points[points[:, 2] < -1, 1]
+        return len(across) and abs(abs(across) - y).max() < 4 and across.min() < 0 < across.max()
+
+    yield from start(window)
+    with window.context():
+        bpy.ops.curve.primitive_nurbs_path_add("EXEC_DEFAULT", True, radius=10)
+        bpy.context.object.modifiers.new("Mirror", "MIRROR").use_axis = (False, True, False)
+        bpy.ops.karst.tunnel_from_curve("INVOKE_DEFAULT", True)
+    yield from window.move(window.centre)
+    yield from window.key("TAB")
+    yield from window.key("A")
+    yield from grab(window, "Y", "TWO", "ZERO")
+    yield from window.until(lambda: mirrored_at(20), 20)
+    yield from window.key("TAB")
+    yield from window.screenshot("shapes_mirrored")
+    for _ in range(2):
+        yield from window.key("Z", ctrl=True)
+    yield from window.until(lambda: mirrored_at(0), 20)
+    yield from window.key("Z", ctrl=True, shift=True)
+    yield from window.until(lambda: mirrored_at(20), 20)
+    yield 1.0
+    updates = []
+    bpy.app.handlers.depsgraph_update_post.append(lambda *_: updates.append(1))
+    yield 1.0
+    bpy.app.handlers.depsgraph_update_post.pop()
+    assert not updates and scenes.sound()
