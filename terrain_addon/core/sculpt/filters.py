@@ -7,8 +7,10 @@ from functools import lru_cache
 import numpy as np
 
 from ..arrays import Array, Bools, Floats, Ints
+from ..field.box import Box
 from ..field.channels import BAND
 from ..lattice import UNIT
+from .slabs import slabs_of
 
 MAX_DISTANCE = 11  # voxels; two such squares fit in 16 bits at this precision
 _PRECISION = 256
@@ -104,10 +106,33 @@ def blurred(values: Floats, width: float) -> Floats:
     return result
 
 
+def blurred_in_runs(values: Floats, width: float) -> Iterator[tuple[slice, Floats]]:
+    """`blurred`, a run of planes at a time. Once the first has come, `values` may be changed."""
+    planes, rows, columns = values.shape
+    runs = [slice(slab.z0, slab.z1) for slab in slabs_of(Box(0, 0, 0, columns, rows, planes))]
+    if len(runs) == 1:
+        yield runs[0], blurred(values, width)
+        return
+    mean = values.mean()
+    down, up = zip(*(_blur_steps(length, width) for length in values.shape), strict=True)
+    narrow = np.concatenate([_across(values[run] - mean, *down[1:]) for run in runs])
+    wide = _across(_upward(narrow, down[0]), *up[1:])
+    for run in runs:
+        yield run, _upward(wide, up[0][run]) + mean
+
+
 def transformed(values: Floats, z: Floats, y: Floats, x: Floats) -> Floats:
     """Apply a [new, old] matrix along each axis."""
-    planes = y @ (values.reshape(-1, values.shape[2]) @ x.T).reshape(*values.shape[:2], -1)
-    result: Floats = (z @ planes.reshape(len(planes), -1)).reshape(len(z), len(y), len(x))
+    return _upward(_across(values, y, x), z)
+
+
+def _across(values: Floats, y: Floats, x: Floats) -> Floats:
+    planes: Floats = y @ (values.reshape(-1, values.shape[2]) @ x.T).reshape(*values.shape[:2], -1)
+    return planes
+
+
+def _upward(planes: Floats, z: Floats) -> Floats:
+    result: Floats = (z @ planes.reshape(len(planes), -1)).reshape(len(z), *planes.shape[1:])
     return result
 
 

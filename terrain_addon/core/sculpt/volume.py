@@ -1,37 +1,29 @@
 """The brushes that shape the rock."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from ..arrays import Floats
 from ..field.box import Box
-from ..field.channels import BAND, SOLID_BRICK
+from ..field.channels import BAND
 from ..lattice import UNIT
 from .carve import carve
 from .dab import Dab
-from .displace import depth_of, displace
-from .filters import blurred, transformed
+from .displace import Motion, depth_of, displace
+from .filters import blurred_in_runs, transformed
+from .slabs import slabs_of
 
 _OCTAVES = ((1.0, 1.0), (0.47, 0.5), (0.21, 0.22))  # (size, height)
 _KEPT = 0.85  # of the girth that a plain blur would take
-_AT_ONCE = 1 << 20  # samples
 
 
 def dig(dab: Dab, *, add: bool = False) -> None:
     if box := dab.box(BAND / UNIT):
         edits = dab.field.edits
-        for part in _slabs(box):
+        for part in slabs_of(box):
             carve(edits, edits.brush_layer(), part, dab.distance(part) - dab.tip.radius, add=add)
-
-
-def _slabs(box: Box) -> list[Box]:
-    """A large box in layers of whole bricks, which bounds the memory."""
-    if math.prod(box.shape) <= _AT_ONCE:
-        return [box]
-    step = SOLID_BRICK[2]
-    floors = range(box.z0 // step * step, box.z1, step)
-    return [box._replace(z0=max(z, box.z0), z1=min(z + step, box.z1)) for z in floors]
 
 
 def add(dab: Dab) -> None:
@@ -39,8 +31,8 @@ def add(dab: Dab) -> None:
 
 
 def erode(dab: Dab, sign: int = 1) -> None:
-    depth = np.array(sign * depth_of(dab), np.float32)
-    displace(dab, lambda distance, box: depth, dab.amount, bore=sign)
+    depth = sign * depth_of(dab)
+    displace(dab, lambda distance, box: distance.fill(depth), dab.amount, bore=sign)
 
 
 def grow(dab: Dab) -> None:
@@ -51,10 +43,13 @@ def smooth(dab: Dab) -> None:
     depth = depth_of(dab)
     width = min(max(round(dab.tip.radius / 3) / 2, 1.0), 6.0)
 
-    def motion(distance: Floats, box: Box) -> Floats:
+    def motion(values: Floats, box: Box) -> None:
         # A plain blur shrinks all that is curved, so give back most of what it takes broadly.
-        change = blurred(distance, width) - distance
-        return np.clip(change - _KEPT * blurred(change, width), -depth, depth)
+        for run, blur in blurred_in_runs(values, width):
+            np.subtract(blur, values[run], out=values[run])
+        for run, broad in blurred_in_runs(values, width):
+            broad *= _KEPT
+            np.clip(np.subtract(values[run], broad, out=broad), -depth, depth, out=values[run])
 
     displace(dab, motion, dab.amount, core=0.3)
 
@@ -76,13 +71,25 @@ def flatten(dab: Dab) -> None:
             return gap
         return np.maximum(gap, 0) if sides == "CUT" else np.minimum(gap, 0)
 
-    displace(dab, motion, dab.blend, core=0.5)
+    displace(dab, _by_slabs(motion), dab.blend, core=0.5)
 
 
 def roughen(dab: Dab) -> None:
     size = max(dab.options.grain * dab.full_radius, 2.0)
     height = min(0.6 * depth_of(dab), 0.17 * size) * (-1 if dab.options.invert else 1)
-    displace(dab, lambda distance, box: rock_noise(box, size) * height, dab.amount, core=0.3)
+    motion = _by_slabs(lambda distance, box: rock_noise(box, size) * height)
+    displace(dab, motion, dab.amount, core=0.3)
+
+
+def _by_slabs(motion: Callable[[Floats, Box], Floats]) -> Motion:
+    """For a motion that needs no sample's neighbours."""
+
+    def in_place(distance: Floats, box: Box) -> None:
+        for slab in slabs_of(box):
+            part = distance[slab.within(box)]
+            part[...] = motion(part, slab)
+
+    return in_place
 
 
 def rock_noise(box: Box, size: float) -> Floats:

@@ -1,9 +1,12 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
 from sculpting import brush, bumps, cube, make_field, rock, vertices, with_heights
 from terrain_addon.core.field.channels import OFFSET
 from terrain_addon.core.field.raycast import raycast
+from terrain_addon.core.sculpt import site, slabs
 from terrain_addon.core.sculpt.filters import blurred, signed_distance
 
 CENTRE = np.array([0.0, 0.0, -80.0])
@@ -193,3 +196,38 @@ def test_work_in_a_cave_stays_when_the_landscape_changes(name):
     brush(field, name, CENTRE - (0, 0, 13), CENTRE + (10, 0, -9), radius=8)
     assert np.array_equal(rock(with_heights(field, lambda x, y: 90), box), rock(field, box))
     assert not rock(with_heights(field, lambda x, y: -150), box).any()
+
+
+@pytest.mark.parametrize(
+    ("name", "dug", "limit"), [("SMOOTH", True, 300e6), ("ERODE", False, 180e6)]
+)
+def test_the_widest_dab_needs_only_a_few_times_the_memory_of_its_box(name, dug, limit):
+    field = make_field(bumps, size=512)
+    if dug:
+        brush(field, "DIG", (0, 0, 0), radius=60)
+    tracemalloc.start()
+    try:
+        brush(field, name, (0, 0, 0), radius=128)
+        assert tracemalloc.get_traced_memory()[1] < limit
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("place", ["ground", "wall", "older wall", "buried"])
+@pytest.mark.parametrize("name", SOFT)
+def test_slabs_give_what_one_piece_does(name, place, monkeypatch):
+    results = []
+    for at_once in (np.inf, 0):
+        monkeypatch.setattr(site, "AT_ONCE", at_once)
+        monkeypatch.setattr(slabs, "AT_ONCE", at_once)
+        field = make_field(lambda x, y: 0.8 * x + bumps(x, y))
+        if "wall" in place:
+            brush(field, "DIG", (0, 0, -9), radius=24)
+            brush(field, "ADD", (9, 0, -30), radius=9)
+        if "older" in place:
+            field.edits.add_layer()
+        before = field.samples(cube((0, 0, -16), 50))
+        brush(field, name, (2, 1, -5 if place == "ground" else -28), radius=36)
+        results.append(field.samples(cube((0, 0, -16), 50)))
+    assert (results[0] != before).any()
+    assert np.abs(results[0] - results[1]).max() <= 1  # a matrix product may round otherwise
