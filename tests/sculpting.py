@@ -45,7 +45,7 @@ def rock(field, box):
 
 def heights(field, half=40):
     """[y, x] in voxels, with the root at [half, half]."""
-    return field.height_grids([(-half, -half, half, half)])[0] / UNIT
+    return field.height_grid((-half, -half, half, half)) / UNIT
 
 
 def bumps(x, y):

@@ -45,6 +45,9 @@ class Field:
                 heights += lift.gather(x, y)
         return _bounded(heights)
 
+    def height_grid(self, rect: Rect) -> Floats:
+        return self.height_grids([rect])[0]
+
     def height_grids(self, rects: list[Rect]) -> list[Floats]:
         """`heights` at every sample of each rectangle, as new [y, x] arrays."""
         results = self._source_heights.grids(rects)
@@ -61,7 +64,7 @@ class Field:
     def samples(self, box: Box, heights: Floats | None = None, out: Floats | None = None) -> Floats:
         """The field over `box`. Pass the box's height grid if you have it."""
         if heights is None:
-            (heights,) = self.height_grids([box.rect])
+            heights = self.height_grid(box.rect)
         levels = np.arange(box.z0 * UNIT, box.z1 * UNIT, UNIT, dtype=np.float32)
         values: Floats = np.subtract(levels[:, None, None], heights, out=out)
         for grids in self.edits.shown():

@@ -58,7 +58,7 @@ def _cover(field: Field, centre: Sequence[float]) -> tuple[bool, bool]:
     rect = x, y, x + 1, y + 1
     if not field.edited_spans(rect):
         return False, False
-    (heights,) = field.height_grids([rect])
+    heights = field.height_grid(rect)
     level = (centre[2] + 1) * UNIT
     return bool(rock_top(field, rect, heights, z).min() > level), bool(heights.min() > level)
 
@@ -69,7 +69,7 @@ def _paint_ground(field: Field, material: int, box: Box, influence: Influence) -
         part = cell.overlap(box)
         assert part
         # Asking for the whole cell lets the next dab find its heights in the cache.
-        z = field.height_grids([cell.rect])[0][None][part.within(cell)] * np.float32(1 / UNIT)
+        z = field.height_grid(cell.rect)[None][part.within(cell)] * np.float32(1 / UNIT)
         x, y, _ = (axis.astype(np.float32) for axis in part.axes())
         _blend(field, GROUND_PAINT, material, part, np.broadcast_to(influence(x, y, z), part.shape))
 
@@ -89,7 +89,7 @@ def _sculpted_parts(field: Field, box: Box) -> list[Box]:
 def _lowest_in_the_open(field: Field, box: Box) -> Floats:
     """[y, x] heights in UNITs, up to which a sample bears on no surface that sees the sky."""
     rect = box.grown(_DRIFT).rect
-    top = rock_top(field, rect, field.height_grids([rect])[0], box.z0 - 2)
+    top = rock_top(field, rect, field.height_grid(rect), box.z0 - 2)
     _, rows, columns = box.shape
     shifts = range(2 * _DRIFT + 1)
     top = np.minimum.reduce([top[:, shift : shift + columns] for shift in shifts])

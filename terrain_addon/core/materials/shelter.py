@@ -38,7 +38,7 @@ def rock_top(field: Field, rect: Rect, heights: Floats, lowest: int) -> Floats:
 def exposure(field: Field, rect: Rect, points: Ints, up: Floats) -> tuple[Floats, Floats]:
     """For vertices in `rect`, from 0 to 1: (lies on the landscape, is under the open sky)."""
     reach = Box.over(rect).reach
-    (heights,) = field.height_grids([reach])
+    heights = field.height_grid(reach)
     x, y, z = points.T
     row = heights.shape[1]
     first = (y // UNIT - reach[1]) * row + (x // UNIT - reach[0])
@@ -61,7 +61,7 @@ def exposure(field: Field, rect: Rect, points: Ints, up: Floats) -> tuple[Floats
 
 def lowest_shaded(field: Field, rect: Rect, z0: int, z1: int) -> int:
     """A plane below which a change of the samples from z0 to z1 leaves `exposure` as it was."""
-    (heights,) = field.height_grids([Box.over(rect).reach])
+    heights = field.height_grid(Box.over(rect).reach)
     lowest = int(heights.min()) // UNIT
     if z1 < lowest:  # no roof is that low
         return z0

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Ints, counting
+from ..arrays import Ints
 
 Vertex = tuple[int, int]
 """A vertex on the edge between two corners, or at a corner if both are the same."""
@@ -55,12 +55,16 @@ class Table(NamedTuple):
     def expand(self, cases: Ints, labels: Ints) -> tuple[Ints, Ints]:
         """For each triangle of the given cells: its cell's label, and its row of `triangles`."""
         counts = self.counts.take(cases)
-        # Repeating is the slow step, so one number carries both. Counting up gives the rows.
-        both = labels << _ROW_BITS
-        both += self.starts.take(cases)
-        both[1:] -= counts.cumsum()[:-1]
-        both = both.repeat(counts)
-        both += counting(len(both))
+        ends = counts.cumsum()
+        # One number carries both. It goes up by one a triangle and jumps at each new cell, and
+        # adding up those steps is faster than `repeat`.
+        jumps = labels << _ROW_BITS
+        jumps += self.starts.take(cases)
+        jumps[1:] -= (jumps + counts)[:-1]
+        steps = np.ones(ends[-1] + 1 if len(ends) else 1, np.intp)
+        steps[0] = 0
+        np.add.at(steps, ends - counts, jumps)
+        both = steps.cumsum(out=steps)[:-1]
         label = both >> _ROW_BITS
         both &= (1 << _ROW_BITS) - 1
         return label, both

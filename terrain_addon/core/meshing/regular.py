@@ -38,9 +38,9 @@ def regular_cells(volume: Volume, margins: Margins | None) -> list[Surface]:
     first_edge, row = _table().expand(code, cell)
     triangles = np.empty((len(row), 3), np.int32)
     for corner, steps in enumerate(_triangle_edges(plane.row, area)):
-        at = steps.take(row)
+        at = steps.take(row, mode="wrap")  # faster than the check for range
         at += first_edge
-        triangles[:, corner] = vertex_of_edge.take(at)
+        triangles[:, corner] = vertex_of_edge.take(at, mode="wrap")
 
     roles = np.zeros(len(row), np.uint8)
     if margins:

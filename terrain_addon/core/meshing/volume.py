@@ -66,7 +66,7 @@ class Volume:
         self._flat = self.values.reshape(-1)
 
     def at(self, address: Ints, offset: int = 0) -> Floats:
-        return self._flat[offset:].take(address)
+        return self._flat[offset:].take(address, mode="wrap")  # faster than the check for range
 
     def address(self, layer: Ints, local: Ints) -> Ints:
         """Of the samples at (n, 3) voxel offsets from the origins of their layers."""

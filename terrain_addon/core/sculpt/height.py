@@ -18,7 +18,6 @@ from ..materials import paint as painting
 from .dab import Dab, Options
 from .filters import blurred
 from .tip import Tip, Vector
-from .views import heights_over
 
 _FLAT = np.zeros((1, 1, 1), np.float32)
 
@@ -40,7 +39,7 @@ def level(dab: Dab) -> None:
 
 def soften(dab: Dab) -> None:
     box = footprint(dab)
-    heights = heights_over(dab.field, box)[None]
+    heights = dab.field.height_grid(box.rect)[None]
     change = blurred(heights, max(1, round(dab.tip.radius / 5))) - heights
     _lift(dab.field, box, change * (_weight(dab, box, 0.3) * dab.blend))
 

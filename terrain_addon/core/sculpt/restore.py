@@ -18,7 +18,7 @@ from ..lattice import UNIT
 from .dab import Dab
 from .filters import crossings, dilated
 from .tip import FALLOFFS
-from .views import heights_over, unedited, without
+from .views import unedited, without
 
 _SLACK = 0.25  # voxels, so that a restore as large as a dig leaves no skin of it
 _FEATHER = 0.3  # of the radius, over which a partly restored offset or height fades
@@ -92,7 +92,7 @@ def _distance_to_ground(dab: Dab, layer: Layer, box: Box) -> Floats:
     x, y, _ = dab.offsets(box, layer.scale)
     bare = unedited(dab.field)
     if layer.scale == 1:
-        both = [heights_over(field, box) for field in (dab.field, bare)]
+        both = [field.height_grid(box.rect) for field in (dab.field, bare)]
     else:
         columns = np.broadcast_arrays(*(np.rint(axis * layer.scale) for axis in box.axes()[:2]))
         i, j = (axis.ravel().astype(np.int64) for axis in columns)
@@ -147,7 +147,7 @@ def _drop_if_unseen(field: Field, layer: Layer, grid: Grid, boxes: list[Box]) ->
     def shows(brick: Brick) -> bool:
         low, high = ([at * layer.scale for at in end] for end in (brick.box[:3], brick.box[3:]))
         box = Box.around(low, high).grown(math.ceil(layer.scale) + 1)
-        heights = heights_over(field, box)
+        heights = field.height_grid(box.rect)
         return _look_different(field.samples(box, heights), bare.samples(box, heights))
 
     for start in boxes:

@@ -21,7 +21,7 @@ from ..lattice import UNIT
 from .dab import Dab
 from .filters import beside_surface, signed_distance
 from .slabs import slabs_of
-from .views import frozen, heights_over, without
+from .views import frozen, without
 
 VOXEL = np.float32(1 / UNIT)
 AT_ONCE = 4 << 20  # samples: as many as the widest dab has in one slab with its halo
@@ -107,7 +107,7 @@ class Site:
     def __init__(self, dab: Dab, box: Box, core: float, strength: float, reach: int) -> None:
         self.dab, self.box, self.reach = dab, box, reach
         self._parts = [box] if math.prod(box.shape) <= AT_ONCE else slabs_of(box)
-        self.heights = heights_over(dab.field, box)
+        self.heights = dab.field.height_grid(box.rect)
         whole = self._snapshot(dab.field)
         self._sources = _Sources(dab, core, strength, reach, self.heights, whole, whole)
         self._only = (Slab(self._sources, box, box, 0),) if len(self._parts) == 1 else ()

@@ -3,8 +3,6 @@
 import copy
 from collections.abc import Collection, Iterator
 
-from ..arrays import Floats
-from ..field.box import Box
 from ..field.channels import Channel
 from ..field.edits import Edits
 from ..field.field import Field
@@ -37,10 +35,6 @@ def without(field: Field, omitted: Collection[Grid | None]) -> Field:
     """The field as if some of its shown grids were empty."""
     shown = field.edits.shown()
     return _view(field, [{k: g for k, g in grids.items() if g not in omitted} for grids in shown])
-
-
-def heights_over(field: Field, box: Box) -> Floats:
-    return field.height_grids([box.rect])[0]
 
 
 def unedited(field: Field) -> Field:

@@ -48,7 +48,7 @@ def remove_debris(field: Field, centre: Sequence[float], reach: float) -> int:
     if not (hull and box):
         return 0
     _check(box._replace(z1=box.z0 + 1 + MARGIN), size)
-    (heights,) = field.height_grids([box.rect])
+    heights = field.height_grid(box.rect)
     top = max(hull.z1, int(heights.max()) // UNIT + MARGIN, box.z0 + 1)
     box = box._replace(z1=min(box.z1, top))
     _check(box, size)

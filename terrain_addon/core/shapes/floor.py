@@ -22,7 +22,7 @@ def floor_at(field: Field, point: Floats) -> tuple[Floats, Floats] | None:
     if abs(x) > field.lattice.half_x or abs(y) > field.lattice.half_y:
         return None
     rect = math.floor(x), math.floor(y), math.floor(x) + 1, math.floor(y) + 1
-    heights = field.height_grids([rect])[0] // UNIT
+    heights = field.height_grid(rect) // UNIT
     spans = [(int(heights.min()), int(heights.max())), *field.edited_spans(rect)]
     levels = np.unique(np.concatenate([np.arange(z0 - 1, z1 + 2) for z0, z1 in spans]))
     values = interpolate(field, np.stack(np.broadcast_arrays(x, y, levels), axis=1))
