@@ -26,7 +26,7 @@ from .worlds import SEEDS, dig_network, landscapes, noise, on_ground
 
 def places(terrain: Terrain, depth: float = 0) -> list[list[float]]:
     """Spots near the view. About two in three dabs touch more than one chunk."""
-    plan = np.random.default_rng(5).uniform(-60, 60, (60, 2))
+    plan = np.random.default_rng(SEEDS[0]).uniform(-60, 60, (60, 2))
     return on_ground(terrain.field, plan, depth).tolist()  # type: ignore[no-any-return]
 
 
@@ -114,3 +114,4 @@ def run() -> None:
     terrain = noise(256, SEEDS[1])
     ten_levels(terrain)
     at_most("A dab among ten levels of caves", typical(terrain, 80), work, small, 3)
+    at_most("A dab on the ground above them", typical(terrain), work, small, 3)

@@ -22,7 +22,10 @@ LEVEL = -0.5  # samples are whole numbers and zero is air, so peers cross the sa
 
 
 class FlyingEdges:
-    """One pipeline for all chunks, reading NumPy's memory in place, with normals."""
+    """One pipeline for all chunks, reading NumPy's memory in place, with normals.
+
+    It runs on one thread: on blocks of this size, VTK's threads make it slower.
+    """
 
     def __init__(self) -> None:
         module = importlib.import_module
@@ -89,7 +92,7 @@ def caves(field: Field, specs: list[ChunkSpec], vtk: FlyingEdges) -> tuple[float
 
 
 def run() -> None:
-    vtk, specs = FlyingEdges(), chunks_at(5, -17, 8)
+    vtk, specs = FlyingEdges(), chunks_at(16, 9, 8)
     plain, dug = [], []
     for terrain in landscapes(2048):
         plain.append(unedited(terrain.field, specs, vtk))

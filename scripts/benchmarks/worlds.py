@@ -14,7 +14,12 @@ from terrain_addon.scene.terrain import Terrain, terrain_of
 
 from .harness import HEIGHTMAPS, empty_scene, karst, update_scene
 
-SEEDS = (11, 22, 33)
+SEEDS = (407, 1913, 65001)
+REAL = (
+    "moon_shackleton_float32.exr",
+    "copernicus_float32_deflate_tiled_degrees.tif",
+    "N44E033.hgt",
+)
 
 
 def active() -> Terrain:
@@ -30,10 +35,10 @@ def noise(size: float, seed: int = SEEDS[0], **options: Any) -> Terrain:
 
 
 def landscapes(size: float) -> Iterator[Terrain]:
-    """Three seeds of noise, then two real heightmaps where they are present."""
+    """Three seeds of noise, then three real heightmaps where they are present."""
     for seed in SEEDS:
         yield noise(size, seed)
-    for name in ("fuji_grey16.png", "grand_canyon_terrarium.png"):
+    for name in REAL:
         if (HEIGHTMAPS / name).exists():
             empty_scene()
             path = str(HEIGHTMAPS / name)
