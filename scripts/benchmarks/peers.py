@@ -37,7 +37,8 @@ def boolean_ground(field: Field, *, lean: bool) -> None:
     positions, faces = surface.positions(field.lattice.voxel_size), surface.triangles
     edges = np.stack((faces, np.roll(faces, -1, axis=1)), axis=-1).reshape(-1, 2)
     ends = positions[edges][:, :, :2]
-    rim = edges[((ends[:, 0] == ends[:, 1]) & (np.abs(ends[:, 0]) == ends.max())).any(axis=1)]
+    outermost = np.abs(ends[:, 0]) == ends.max(axis=(0, 1))
+    rim = edges[((ends[:, 0] == ends[:, 1]) & outermost).any(axis=1)]
     ground = new_object("Ground")
     if lean:  # a cone from the rim to one point far below
         cone = np.column_stack((rim[:, 1], rim[:, 0], np.full(len(rim), len(positions))))
