@@ -100,6 +100,29 @@ def scenario_a_section_opens_the_rock_to_the_brush(window):
     yield from window.screenshot("section_side")
 
 
+def scenario_a_stroke_among_many_levels_of_caves(window):
+    yield from start(window, size=64)
+    root().karst.ring_size = 8
+    for level in range(1, 11):
+        for y in (-9, 3, 20):
+            scenes.sculpt((-30, y, -12 * level), (30, y, -12 * level - 4), radius=3)
+    with window.context():
+        bpy.ops.ed.undo_push(message="Caves")
+    yield from window.look((0, -190, -60), (0, 3, -60))
+    with window.context():
+        bpy.ops.karst.section(kind="SIDE")
+    before = state()
+    yield from draw(window, [(x, 3, -60 - x / 2) for x in range(-24, 25, 6)])
+    after = state()
+    assert after != before and scenes.sound()
+    assert len(scenes.shown(root())) > len(terrain_of(root()).model.chunks)
+    yield from window.screenshot("section_levels")
+    yield from window.key("Z", ctrl=True)
+    assert state() == before
+    yield from window.key("Z", ctrl=True, shift=True)
+    assert state() == after and scenes.sound()
+
+
 def scenario_one_stroke_is_one_undo_step_and_a_cancelled_one_is_none(window):
     yield from start(window)
     states = [state()]
