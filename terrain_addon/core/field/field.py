@@ -33,6 +33,7 @@ class Field:
         self.lattice = lattice
         self.source = source
         self.edits = edits or Edits(lattice.voxel_size)
+        self._tall = reach > MAX_HEIGHT * lattice.voxel_size / 2  # it may need bounding
         self._source_heights = SourceHeights(source, lattice.voxel_size)
 
     def heights(self, x: Ints, y: Ints) -> Floats:
@@ -51,15 +52,16 @@ class Field:
     def height_grids(self, rects: list[Rect]) -> list[Floats]:
         """`heights` at every sample of each rectangle, as new [y, x] arrays."""
         results = self._source_heights.grids(rects)
-        for grids in self.edits.shown():
-            level, lift = grids.get(LEVEL), grids.get(LIFT)
-            for rect, result in zip(rects, results, strict=True) if level or lift else ():
-                heights, box = result[None], Box.over(rect)
-                for where, part in level.parts_in(box) if level else ():
+        reshaped = [grids for grids in self.edits.shown() if grids.get(LEVEL) or grids.get(LIFT)]
+        for rect, result in zip(rects, results, strict=True) if reshaped or self._tall else ():
+            heights, box = result[None], Box.over(rect)
+            for grids in reshaped:
+                for where, part in grids[LEVEL].parts_in(box) if LEVEL in grids else ():
                     heights[where] = _levelled(heights[where], part)
-                for where, part in lift.parts_in(box) if lift else ():
+                for where, part in grids[LIFT].parts_in(box) if LIFT in grids else ():
                     heights[where] += part
-        return [_bounded(heights) for heights in results]
+            _bounded(result)
+        return results
 
     def samples(self, box: Box, heights: Floats | None = None, out: Floats | None = None) -> Floats:
         """The field over `box`. Pass the box's height grid if you have it."""

@@ -31,12 +31,13 @@ class SourceHeights:
             x0, y0, _, _ = rect = int(x.min()), int(y.min()), int(x.max()), int(y.max())
             xs, ys = _tiles_over(rect)
             if len(xs) * len(ys) <= _FEW_TILES and self._tiles.keys() >= set(product(xs, ys)):
-                return self._pieced(rect)[y - y0, x - x0]
+                return self._pieced(rect, xs, ys)[y - y0, x - x0]
         return self._computed(x, y)
 
     def grids(self, rects: list[Rect]) -> list[Floats]:
         """A new [y, x] array for each rectangle."""
-        needed = dict.fromkeys(tile for rect in rects for tile in product(*_tiles_over(rect)))
+        covers = list(map(_tiles_over, rects))
+        needed = dict.fromkeys(tile for cover in covers for tile in product(*cover))
         lacking = [tile for tile in needed if tile not in self._tiles]
         for first in range(0, len(lacking), _AT_ONCE):
             some = lacking[first : first + _AT_ONCE]
@@ -45,13 +46,12 @@ class SourceHeights:
             self._tiles.update(zip(some, (grid.copy() for grid in heights), strict=True))
         for tile in needed:
             self._tiles.move_to_end(tile)
-        grids = [self._pieced(rect).copy() for rect in rects]
+        grids = [self._pieced(r, *cover).copy() for r, cover in zip(rects, covers, strict=True)]
         while len(self._tiles) > _MOST_KEPT:
             self._tiles.popitem(last=False)
         return grids
 
-    def _pieced(self, rect: Rect) -> Floats:
-        xs, ys = _tiles_over(rect)
+    def _pieced(self, rect: Rect, xs: range, ys: range) -> Floats:
         if len(xs) == len(ys) == 1:
             whole = self._tiles[xs[0], ys[0]]
         else:

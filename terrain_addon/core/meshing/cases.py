@@ -10,6 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Ints
 
@@ -42,7 +43,7 @@ FIRST_HUB = len(TRANSITION_VERTICES)
 MAX_LOOPS = 4
 END_CELL = 512
 """Add this to a transition case to have every loop fanned."""
-_ROW_BITS = 16
+_ROW_BITS = 24
 
 
 class Table(NamedTuple):
@@ -68,6 +69,19 @@ class Table(NamedTuple):
         label = both >> _ROW_BITS
         both &= (1 << _ROW_BITS) - 1
         return label, both
+
+    def assemble(self, cases: Ints, places: Ints, vertices: Ints) -> tuple[Ints, NDArray[np.int32]]:
+        """Each triangle's cell's place, and its corners.
+
+        For a table whose corners, stored column by column, are steps from that place in `vertices`.
+        """
+        place, row = self.expand(cases, places)
+        triangles = np.empty((len(row), self.triangles.shape[1]), np.int32)
+        for corner, steps in enumerate(self.triangles.T):
+            at = steps.take(row, mode="wrap")  # faster than the check for range
+            at += place
+            triangles[:, corner] = vertices.take(at, mode="wrap")
+        return place, triangles
 
 
 @cache

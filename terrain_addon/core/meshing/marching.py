@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..field.field import Field
-from ..lattice import EVERYWHERE, UNIT
+from ..lattice import CELLS, EVERYWHERE, UNIT
 from .coarse import Margins
 from .regular import regular_cells
 from .spec import ChunkSpec
 from .surface import EMPTY, Surface, join, weld
 from .transition import transition_cells
+from .unedited import is_by_sample, unedited_surfaces
 from .volume import volumes
 
 
@@ -25,12 +26,28 @@ class Earlier(NamedTuple):
 def march(
     field: Field, specs: Sequence[ChunkSpec], earlier: Sequence[Earlier | None] = ()
 ) -> list[Surface]:
-    """The surfaces of chunks that have one shape. `earlier` changes only the time it takes.
+    """The surfaces of chunks that have one shape. `earlier` changes only the time it takes."""
+    bitmap = field.edits.bitmap
+    is_base = specs[0].shape == (0, 0, 0, CELLS, CELLS)
+    bare = {i: spec.rect for i, spec in enumerate(specs) if is_base and spec.node not in bitmap}
+    made = zip(bare, unedited_surfaces(field, list(bare.values())), strict=True)
+    found = {index: surface for index, surface in made if surface}
+    if rest := [index for index in range(len(specs)) if index not in found]:
+        olds = [earlier[index] if earlier else None for index in rest]
+        found.update(zip(rest, _from_volumes(field, [specs[i] for i in rest], olds), strict=True))
+    return [found[index] for index in range(len(specs))]
 
-    Without transition cells, a surface is in order of height, so a stretch can be replaced.
-    """
+
+def _from_volumes(
+    field: Field, specs: Sequence[ChunkSpec], earlier: Sequence[Earlier | None]
+) -> list[Surface]:
+    """Without transition cells, a surface is in order of height, so a stretch can be replaced."""
     step = 1 << specs[0].detail
-    kept = {i: old for i, old in enumerate(earlier) if old and not specs[i].finer}
+    kept = {
+        index: old
+        for index, (spec, old) in enumerate(zip(specs, earlier, strict=True))
+        if old and not spec.finer and not is_by_sample(old.surface, spec.rect)
+    }
     # The triangles below a stretch use its first layer's vertices, which must keep their numbers.
     windows = [
         ((old.z0 - 1) // step * step - step, -(-(old.z1 + 2) // step) * step)

@@ -1,6 +1,6 @@
 """The regular cells of marching cubes, for a whole volume in one pass."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,14 +35,9 @@ def regular_cells(volume: Volume, margins: Margins | None) -> list[Surface]:
 
     vertex_of_edge = scratch(len(volume.kinds) * area * 4, np.int32)
     vertex_of_edge[edge] = counting(len(edge), np.int32)
-    first_edge, row = _table().expand(code, cell)
-    triangles = np.empty((len(row), 3), np.int32)
-    for corner, steps in enumerate(_triangle_edges(plane.row, area)):
-        at = steps.take(row, mode="wrap")  # faster than the check for range
-        at += first_edge
-        triangles[:, corner] = vertex_of_edge.take(at, mode="wrap")
+    first_edge, triangles = _table(plane.row, area).assemble(code, cell, vertex_of_edge)
 
-    roles = np.zeros(len(row), np.uint8)
+    roles = np.zeros(len(triangles), np.uint8)
     if margins:
         finer = np.array([run.spec.finer for run in volume.runs], np.uint8)[volume.run_of_layer]
         roles = (finer[:, None] & plane.faces != 0).take(first_edge >> 2) * np.uint8(TRANSITION)
@@ -73,19 +68,14 @@ def _vertices(
     return points, normals
 
 
-@cache
-def _table() -> Table:
-    """The triangles by a cell's code."""
-    counts, starts, triangles = regular_table()
-    return Table(counts[_case] * (_owned >= OWNS_CELL), starts[_case], triangles)
-
-
 @lru_cache(maxsize=64)
-def _triangle_edges(row: int, area: int) -> Ints:
-    """[corner, row of the table]: the step in index from a cell's first edge to the corner's."""
+def _table(row: int, area: int) -> Table:
+    """The triangles by a cell's code, with corners as steps in index from the cell's first edge."""
+    counts, starts, triangles = regular_table()
     steps = [
         (k * area + j * row + i) * 4 + (b - a).bit_length() - 1
         for a, b in CUBE_VERTICES
         for i, j, k in [CUBE_CORNERS[a]]
     ]
-    return np.array(steps)[regular_table().triangles].T.copy()
+    corners = np.asfortranarray(np.array(steps)[triangles])
+    return Table(counts[_case] * (_owned >= OWNS_CELL), starts[_case], corners)

@@ -1,6 +1,6 @@
 """Where vertices go. Every mesher places them here, which is why their borders agree."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from ..arrays import Floats, Ints
 from ..field.field import Field
 from ..lattice import UNIT
+
+_RISE = np.float32(2 * UNIT)  # the gradient along z of unedited ground
 
 
 class Samples(Protocol):
@@ -39,18 +41,23 @@ def narrow(
 
 
 def cross_edges(samples: Samples, address: Ints, stride: Ints) -> tuple[Ints, NDArray[np.float32]]:
-    """For crossed edges one voxel long: the vertex's distance along each in UNITs, and its normal.
-
-    The distance is never 0 or UNIT, so the vertices of different edges never coincide.
-    """
+    """`crossings` for edges one voxel long, by the addresses of their starts."""
     ends = np.empty((2, len(address)), np.intp)
     ends[0] = address
     np.add(address, stride, out=ends[1])
-    near, far = samples.at(ends)
+    return crossings(samples.at(ends), gradient(samples, ends))
+
+
+def crossings(values: Floats, parts: list[Floats]) -> tuple[Ints, NDArray[np.float32]]:
+    """The vertex's distance along each edge in UNITs, and its normal.
+
+    The field and the `parts` of its gradient, which are used up, are [end, edge]. The distance is
+    never 0 or UNIT, so the vertices of different edges never coincide.
+    """
+    near, far = values
     along = np.rint(near * np.float32(UNIT) / (near - far))
     along.clip(np.float32(1), np.float32(UNIT - 1), out=along)
     fraction = along * np.float32(1 / UNIT)
-    parts = gradient(samples, ends)
     for start, end in parts:
         end -= start
         end *= fraction
@@ -65,10 +72,10 @@ def gradient(samples: Samples, address: Ints) -> list[Floats]:
     return [samples.at(below, back + s) - samples.at(below, back - s) for s in samples.strides]
 
 
-def unit_normals(x: Floats, y: Floats, z: Floats) -> NDArray[np.float32]:
+def unit_normals(x: Floats, y: Floats, z: Any = _RISE) -> NDArray[np.float32]:
     """(n, 3) from a gradient's parts. Where the field is level in all directions, up."""
     length = np.sqrt((x * x + y * y) + z * z)
-    if not length.all():
+    if z is not _RISE and not length.all():
         z, length = (np.where(length == 0, np.float32(1), part) for part in (z, length))
     normals = np.empty((len(x), 3), np.float32)
     for axis, part in enumerate((x, y, z)):
@@ -86,7 +93,8 @@ def ground_vertices(
     heights = field.heights(
         np.concatenate((x, x - 1, x + 1, x, x)), np.concatenate((y, y, y, y - 1, y + 1))
     )
-    return _on_ground(x, y, heights.reshape(5, -1))
+    middle, west, east, south, north = heights.reshape(5, -1)
+    return on_ground(x * UNIT, y * UNIT, middle, west - east, south - north)
 
 
 def ground_grids(field: Field, x: Ints, y: Ints) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
@@ -94,15 +102,25 @@ def ground_grids(field: Field, x: Ints, y: Ints) -> tuple[NDArray[np.int32], NDA
     count, rows, columns = x.shape
     row, column = np.mgrid[-1 : rows + 1, -1 : columns + 1].astype(np.int32)
     padded = field.heights((x[:, :1, :1] + column).ravel(), (y[:, :1, :1] + row).ravel())
-    padded = padded.reshape(count, rows + 2, columns + 2)
-    starts = ((1, 1), (1, 0), (1, 2), (0, 1), (2, 1))
-    heights = np.stack([padded[:, j : j + rows, i : i + columns] for j, i in starts])
-    return _on_ground(x.ravel(), y.ravel(), heights.reshape(5, -1))
+    slopes = slopes_of(padded.reshape(count, rows + 2, columns + 2))
+    return on_ground(x.ravel() * UNIT, y.ravel() * UNIT, *slopes)
 
 
-def _on_ground(x: Ints, y: Ints, heights: Floats) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-    middle, west, east, south, north = heights
-    z = middle.astype(np.int32)
+def slopes_of(padded: Floats) -> tuple[Floats, Floats, Floats]:
+    """Within the margin of [grid, y, x] heights, flat: they, and the gradient along x and y."""
+    return (
+        padded[:, 1:-1, 1:-1].reshape(-1),
+        (padded[:, 1:-1, :-2] - padded[:, 1:-1, 2:]).reshape(-1),
+        (padded[:, :-2, 1:-1] - padded[:, 2:, 1:-1]).reshape(-1),
+    )
+
+
+def on_ground(
+    x: Ints, y: Ints, heights: Floats, *slopes: Floats
+) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+    """`ground_vertices`, given x, y and the heights in UNITs, and the field's gradient."""
+    z = heights.astype(np.int32)
     points = np.empty((len(x), 3), np.int32)
-    points[:, 0], points[:, 1], points[:, 2] = x * UNIT, y * UNIT, z - (z & (UNIT - 1) == 0)
-    return points, unit_normals(west - east, south - north, np.full(len(x), 2 * UNIT, np.float32))
+    z -= z & (UNIT - 1) == 0
+    points[:, 0], points[:, 1], points[:, 2] = x, y, z
+    return points, unit_normals(*slopes)
