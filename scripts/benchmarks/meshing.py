@@ -53,11 +53,11 @@ def chunks_at(x: int, y: int, side: int) -> list[ChunkSpec]:
 
 
 def unedited(field: Field, specs: list[ChunkSpec], vtk: FlyingEdges) -> tuple[float, float]:
-    grids = field.height_grids([spec.rect for spec in specs])
+    """Both start from the heights that the field has kept."""
 
     def fill_and_contour() -> int:
         count = 0
-        for heights in grids:
+        for heights in field.height_grids([spec.rect for spec in specs]):
             low, high = (int(heights.min()) - 1) // UNIT, -(-int(heights.max()) // UNIT)
             levels = np.arange(low * UNIT, (high + 1) * UNIT, UNIT, dtype=np.float32)
             count += vtk.vertices(levels[:, None, None] - heights)

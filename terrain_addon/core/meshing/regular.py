@@ -33,8 +33,9 @@ def regular_cells(volume: Volume, margins: Margins | None) -> list[Surface]:
     edge += axis
     points, normals = _vertices(volume, plane, margins, edge, axis)
 
-    vertex_of_edge = scratch(len(volume.kinds) * area * 4, np.int32)
-    vertex_of_edge[edge] = counting(len(edge), np.int32)
+    kind = np.uint16 if len(edge) <= 1 << 16 else np.int32  # half the size stays in the cache
+    vertex_of_edge = scratch(len(volume.kinds) * area * 4, kind)
+    vertex_of_edge[edge] = counting(len(edge), kind)
     first_edge, triangles = _table(plane.row, area).assemble(code, cell, vertex_of_edge)
 
     roles = np.zeros(len(triangles), np.uint8)
