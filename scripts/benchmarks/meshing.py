@@ -16,7 +16,7 @@ from terrain_addon.core.meshing.volume import volumes
 from terrain_addon.core.sculpt.stroke import sweep
 
 from .harness import faster, median
-from .worlds import landscapes, on_ground
+from .worlds import SEEDS, landscapes, on_ground
 
 LEVEL = -0.5  # samples are whole numbers and zero is air, so peers cross the same edges here
 
@@ -92,13 +92,15 @@ def caves(field: Field, specs: list[ChunkSpec], vtk: FlyingEdges) -> tuple[float
 
 
 def run() -> None:
-    vtk, specs = FlyingEdges(), chunks_at(16, 9, 8)
+    vtk, specs = FlyingEdges(), chunks_at(-13, 14, 8)
     plain, dug = [], []
     for terrain in landscapes(2048):
         plain.append(unedited(terrain.field, specs, vtk))
         dug.append(caves(terrain.field, specs, vtk))
-    ours, theirs = np.mean(plain, axis=0) / len(specs)
-    faster("An unedited MC chunk, from heights", ours, "Fill and Flying Edges", theirs, 2)
+    for kind, times in (("noise", plain[: len(SEEDS)]), ("heightmaps", plain[len(SEEDS) :])):
+        if times:
+            ours, theirs = np.mean(times, axis=0) / len(specs)
+            faster(f"An unedited MC chunk of {kind}", ours, "Fill and Flying Edges", theirs, 2)
     ours, theirs, scikit = np.mean(dug, axis=0) / len(specs)
     faster("A cave chunk, from samples", ours, "Flying Edges", theirs, 1)
     faster("A cave chunk, from samples", ours, "scikit-image", scikit, 5)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bools, Floats, Ints, counting
+from ..arrays import Bools, Floats, Ints
 from ..lattice import FACES, UNIT
+from ..memory import counting
 from .vertices import cross_edges, narrow
 from .volume import Volume
 

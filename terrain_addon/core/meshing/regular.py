@@ -5,7 +5,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Ints, counting, scratch
+from ..arrays import Ints
+from ..memory import counting, scratch
 from .cases import CUBE_CORNERS, CUBE_VERTICES, Table, regular_table
 from .cells import OWNS_CELL, Plane, crossed_cells, plane_of
 from .coarse import Edges, Margins, place

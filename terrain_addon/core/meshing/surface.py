@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bools, Ints, counting
+from ..arrays import Bools, Ints
 from ..lattice import UNIT
+from ..memory import counting
 
 SEAM = 1
 """A triangle's role: it belongs to a transition cell or to a heightmap's fan."""

@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints, counting, scratch
+from ..arrays import Floats, Ints
 from ..field.box import Box
 from ..field.field import Field
 from ..lattice import CELLS, UNIT, Rect
+from ..memory import counting, scratch
 from .columns import NO_COLUMN, STEEPEST, column_table, patterns_of
 from .surface import Surface
 from .vertices import crossings, on_ground, slopes_of
