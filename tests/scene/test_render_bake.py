@@ -202,3 +202,12 @@ def test_a_bake_without_the_optional_entries_is_checked_by_its_detail(root):
         _swap(bpy.context.scene)
         bpy.ops.render.render()
     assert seen[0] == baked != seen[1]
+
+
+def test_a_camera_may_track_an_image_empty(root, tmp_path):
+    bpy.ops.object.empty_add(type="IMAGE")
+    bpy.context.object.data = bpy.data.images.new("Reference", 2, 2)
+    bpy.context.scene.camera.constraints.new("TRACK_TO").target = bpy.context.object
+    bpy.ops.karst.bake_shot()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    assert stored_bake(root) and not guard.notices

@@ -44,15 +44,17 @@ def _facts_of(obj: Any, needed: list[Any]) -> Iterator[object]:
     needed.append(obj.parent)
     yield np.array(obj.matrix_parent_inverse, float).tobytes(), obj.parent_type
     animated = set()
-    for block in filter(None, (obj, obj.data)):
-        for curve in _fcurves(block.animation_data):
+    for block in (obj, obj.data):
+        if not (animation := getattr(block, "animation_data", None)):  # an Empty's image has none
+            continue
+        for curve in _fcurves(animation):
             animated.add((block, curve.data_path, curve.array_index))
             yield _keys(curve)
             if curve.driver:
                 yield curve.driver.expression
                 targets = (t.id for variable in curve.driver.variables for t in variable.targets)
                 needed += [target for target in targets if isinstance(target, bpy.types.Object)]
-        for track in block.animation_data.nla_tracks if block.animation_data else ():
+        for track in animation.nla_tracks:
             yield track.mute, [_values(strip, _STRIP) for strip in track.strips]
 
     def fixed(owner: Any, names: Iterable[str]) -> list[object]:
@@ -76,12 +78,11 @@ def _facts_of(obj: Any, needed: list[Any]) -> Iterator[object]:
 
 
 def _fcurves(animation: Any) -> Iterator[Any]:
-    if animation:
-        yield from animation.drivers
-        for user in (animation, *(s for track in animation.nla_tracks for s in track.strips)):
-            for layer in user.action.layers if user.action and user.action_slot else ():
-                for bag in filter(None, (s.channelbag(user.action_slot) for s in layer.strips)):
-                    yield from bag.fcurves
+    yield from animation.drivers
+    for user in (animation, *(s for track in animation.nla_tracks for s in track.strips)):
+        for layer in user.action.layers if user.action and user.action_slot else ():
+            for bag in filter(None, (s.channelbag(user.action_slot) for s in layer.strips)):
+                yield from bag.fcurves
 
 
 def _keys(curve: Any) -> object:
