@@ -14,6 +14,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ..core.arrays import Floats
 from .attached.family import is_holder, placement
 from .chunks import chunk_objects as pooled
 from .chunks.mesh_data import checksum, read_corners, read_positions
@@ -87,13 +88,30 @@ def _pose_of_ground(
     if pooled.in_use(chunks):
         return None
     asked = list(islice((obj for obj in chunks if pooled.mesh_of(obj).vertices), _ASKED))
-    changed = [obj for obj in asked if pooled.was_changed(obj)]
+    changed = [obj for obj in asked if pooled.was_reshaped(obj)]
     moved = [obj for obj in asked if obj not in changed and not obj.matrix_basis.is_identity]
     if 2 * (len(changed) + len(moved)) <= len(asked):
         return None
     # The note is out of date for an animated root, or one that was moved without the add-on.
     pose = _pose(moved[0]) if len(moved) > len(changed) else note and note.pose
-    return pose if pose and pose.determinant() and not _is_close(pose, _pose(root)) else None
+    if not (pose and pose.determinant()) or _is_close(pose, _pose(root)):
+        return None
+    return pose if _is_reset(_frame(root).inverted_safe() @ pose, root.matrix_basis) else None
+
+
+def _is_reset(before: Matrix, after: Matrix) -> bool:
+    """Whether location, rotation and scale are each as they were or at rest, as after Apply."""
+    return all(
+        min(abs(now - was).max(), abs(now - rest).max()) <= 1e-4 * max(abs(was).max(), 1)
+        for was, now, rest in zip(*map(_parts, (before, after, Matrix.Identity(4))), strict=True)
+    )
+
+
+def _parts(matrix: Matrix) -> tuple[Floats, Floats, Floats]:
+    """Location, rotation and scale. The last two lose their signs, which a mirror leaves open."""
+    rows = np.array(matrix)[:3]
+    scale = np.linalg.norm(rows[:, :3], axis=0)
+    return rows[:, 3], abs(rows[:, :3]) / np.maximum(scale, 1e-30), scale
 
 
 def _restore(root: Any, pose: Matrix, note: _Note | None) -> None:
@@ -114,7 +132,7 @@ def _restore(root: Any, pose: Matrix, note: _Note | None) -> None:
 
 def _take_back(obj: bpy.types.Object, pose: Matrix) -> None:
     """Return a chunk to the root's space. A mesh that took on the transform is filled anew."""
-    if not _is_close(pose, _pose(obj)) and pooled.was_changed(obj):
+    if not _is_close(pose, _pose(obj)) and pooled.was_reshaped(obj):
         mesh = pooled.own_mesh(obj)
         mesh.transform(pose.inverted() @ _pose(obj))
         mesh[pooled.STAMP] = f"applied:{checksum(read_positions(mesh), read_corners(mesh))}"

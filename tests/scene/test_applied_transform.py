@@ -99,3 +99,34 @@ def test_clearing_the_transform_still_moves_the_terrain(root):
     shown(root)[0].location.z = 5
     bpy.ops.object.location_clear()
     assert sound() and root.location.length == 0 and not guard.notices
+
+
+def _give_uv_maps(root):
+    for obj in shown(root):
+        obj.data.uv_layers.new()
+
+
+def _set_origins(_):
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.object.origin_set(type="ORIGIN_GEOMETRY")
+
+
+def _shift_children(root):
+    for obj in root.children:
+        obj.location.x += 100
+
+
+@pytest.mark.parametrize("disturb", [_give_uv_maps, _set_origins, _shift_children])
+@pytest.mark.parametrize("channel", ["location", "rotation_euler", "scale"])
+def test_a_root_with_disturbed_chunks_can_be_moved(root, disturb, channel):
+    disturb(root)
+    getattr(root, channel).x = 3
+    expected = root.matrix_basis.copy()
+    bpy.context.view_layer.update()
+    assert root.matrix_basis == expected and not guard.notices
+
+
+def test_a_root_whose_chunks_have_uv_maps_can_be_cleared(root):
+    _give_uv_maps(root)
+    bpy.ops.object.location_clear()
+    assert root.location.length == 0 and not guard.notices

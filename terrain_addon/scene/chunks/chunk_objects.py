@@ -139,11 +139,17 @@ def put_back(obj: bpy.types.Object) -> None:
 
 
 def was_changed(obj: bpy.types.Object) -> bool:
-    """Whether the geometry is no longer what Karst wrote, or has gained data such as a UV map."""
+    """Whether the mesh was reshaped, or has gained data such as a UV map."""
     mesh = mesh_of(obj)
     names = {a.name for a in mesh.attributes if not a.name.startswith((".", "karst_"))}
     if names - _PLAIN_ATTRIBUTES or obj.vertex_groups or mesh.shape_keys:
         return True
+    return was_reshaped(obj)
+
+
+def was_reshaped(obj: bpy.types.Object) -> bool:
+    """Whether the geometry is no longer what Karst wrote."""
+    mesh = mesh_of(obj)
     written = str(mesh.get(STAMP, ":0")).rpartition(":")[2]
     return written != str(checksum(read_positions(mesh), read_corners(mesh)))
 
