@@ -16,11 +16,13 @@ from mathutils import Matrix
 
 from ..core.arrays import Floats
 from .attached.family import is_holder, placement
+from .attached.surfaces import reseat_surfaces
 from .chunks import chunk_objects as pooled
 from .chunks.mesh_data import checksum, read_corners, read_positions
 from .chunks.roster import disturb
-from .guard import notify
+from .guard import notify, reported_once
 from .roots import is_read_only, settings_of
+from .terrain import terrain_of
 
 CHANNELS = (
     *("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale"),
@@ -49,6 +51,9 @@ def keep_in_place(root: bpy.types.Object) -> None:
             f"A terrain cannot take on its root's transform, so for '{root.name}' the transform "
             "was put back. Nothing has moved"
         )
+        with reported_once():
+            terrain_of(root).show()
+            reseat_surfaces(root)
     if not is_read_only(root):
         settings.placed = _note_text(root)
 
@@ -126,12 +131,16 @@ def _restore(root: Any, pose: Matrix, note: _Note | None) -> None:
     back = root.matrix_basis.inverted_safe() @ applied
     for child in root.children:
         child.matrix_parent_inverse = back @ child.matrix_parent_inverse
-        if is_holder(child) and _is_close(pose, pose @ placement(child, root)):
-            pooled.put_back(child)  # to the bit, so that no tunnel is carved again
+        if is_holder(child):
+            offset = placement(child, root)
+            if not _is_close(pose, pose @ offset):  # else to the bit: no tunnel is carved again
+                for held in child.children:
+                    held.matrix_parent_inverse = offset @ held.matrix_parent_inverse
+            pooled.put_back(child)
 
 
 def _take_back(obj: bpy.types.Object, pose: Matrix) -> None:
-    """Return a chunk to the root's space. A mesh that took on the transform is filled anew."""
+    """Return a chunk to the root's space. Its mesh is only roughly right until it is refilled."""
     if not _is_close(pose, _pose(obj)) and pooled.was_reshaped(obj):
         mesh = pooled.own_mesh(obj)
         mesh.transform(pose.inverted() @ _pose(obj))

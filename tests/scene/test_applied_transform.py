@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from mathutils import Vector
 
 from scenes import activate, add, is_air, reopen, sculpt, shape, shown, sound
 from shapes import cube, tunnel
@@ -41,7 +42,7 @@ def assert_stays(expected):
 @pytest.mark.parametrize("applied", [PARTS, *((part,) for part in PARTS)], ids="+".join)
 @pytest.mark.parametrize("selected", ["root", "all"])
 def test_nothing_moves(root, applied, selected):
-    before, pit = seen(), root.matrix_world @ type(root.location)((0, 30, -2))
+    before, pit = seen(), root.matrix_world @ Vector((0, 30, -2))
     state = shape(root), root.karst.store["revision"], root.empty_display_size
     if selected == "all":
         bpy.ops.object.select_all(action="SELECT")
@@ -130,3 +131,33 @@ def test_a_root_whose_chunks_have_uv_maps_can_be_cleared(root):
     _give_uv_maps(root)
     bpy.ops.object.location_clear()
     assert root.location.length == 0 and not guard.notices
+
+
+@pytest.mark.parametrize("scale", [(2, 2, 2), (-2, 1, 1)])
+def test_meshes_that_took_on_the_transform_are_exact_again_at_once(blender, scale):
+    root = add(source="NOISE")
+    root.location, root.rotation_euler.x, root.scale = (50, 20, 0), 1, scale
+    before = shape(root)
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.object.transform_apply()
+    assert shape(root) == before and sound()
+
+
+def test_surface_objects_stay_on_the_ground(root):
+    def add_surface():
+        bpy.ops.karst.add_surface(location=root.location, size=(16, 16))
+        return root.karst.surfaces[-1].object
+
+    def corners(obj):
+        bpy.context.view_layer.update()
+        points = np.array([obj.matrix_world @ vertex.co for vertex in obj.data.vertices])
+        return points.min(axis=0), points.max(axis=0)
+
+    first = add_surface()
+    before = corners(first)
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.object.transform_apply(properties=False)
+    assert np.allclose(corners(first), before, atol=0.01)
+    assert np.allclose(corners(add_surface()), before, atol=0.01)
+    sculpt(root.location, brush="PAINT")  # so that the first is filled again
+    assert np.allclose(corners(first), before, atol=0.01)

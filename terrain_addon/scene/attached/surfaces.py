@@ -11,6 +11,7 @@ from ...core.errors import KarstError
 from ...core.lattice import Lattice, Rect, common
 from ...core.materials.weights import layer_weights
 from ...core.meshing.mesher import mesh_region
+from ..chunks.chunk_objects import is_displaced, put_back
 from ..chunks.look import look_of, write_weights
 from ..chunks.mesh_data import fill_mesh
 from ..roots import settings_of
@@ -59,6 +60,16 @@ def refresh_surface(root: bpy.types.Object, surface: Any) -> None:
     )
     write_weights(obj.data, layer_weights(field, meshed, look.rule), look)
     obj.data[_STAMP] = stamp
+
+
+def reseat_surfaces(root: bpy.types.Object) -> None:
+    """Return to the root's space those that Object > Apply has taken out of it."""
+    for surface in settings_of(root).surfaces:
+        obj = surface.object
+        if obj and obj.parent and family.is_holder(obj.parent) and is_displaced(obj):
+            put_back(obj)
+            obj.data.pop(_STAMP, None)
+            refresh_surface(root, surface)
 
 
 def _rect_of(lattice: Lattice, center: Sequence[float], size: Sequence[float]) -> Rect:
