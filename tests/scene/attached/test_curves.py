@@ -114,3 +114,12 @@ def test_an_upright_curve_with_a_bevel_gives_a_shaft_of_that_radius(blender):
     points = cave_points(root)
     wall = points[points[:, 2] > -30]
     assert np.abs(np.hypot(wall[:, 0], wall[:, 1]) - 5).max() < 0.05
+
+
+@pytest.mark.parametrize(("properties", "width"), [(True, 16), (False, 8)])
+def test_apply_scale_widens_a_tunnel_only_with_the_points_radii(blender, properties, width):
+    root = add()
+    tunnel().scale = (2, 2, 2)
+    bpy.ops.object.transform_apply(properties=properties)
+    assert sound()
+    assert np.ptp(cave_points(root), axis=0) == pytest.approx((80 + width, width, width), abs=0.1)
