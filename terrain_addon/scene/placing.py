@@ -30,6 +30,8 @@ CHANNELS = (
 )
 _ASKED = 9  # chunks, of which most must agree: the user, or undo, may have disturbed a few
 
+_witnesses: dict[int, str] = {}  # the name of one chunk of each root, by its `session_uid`
+
 
 class _Note(NamedTuple):
     pose: Matrix
@@ -39,23 +41,36 @@ class _Note(NamedTuple):
 def keep_in_place(root: bpy.types.Object) -> None:
     """Give the root back a transform that was applied, and note where it stands."""
     settings = settings_of(root)
-    if root.library or settings.placed == _note_text(root):
+    if root.library or (settings.placed == _note_text(root) and _witness_is_in_place(root)):
         return
     note, chunks = _read_note(settings.placed), pooled.chunk_objects(root)
-    if pose := _pose_of_ground(root, chunks, note):
-        _restore(root, pose, note)
-        for obj in chunks:
-            _take_back(obj, pose)
-        disturb()
-        notify(
-            f"A terrain cannot take on its root's transform, so for '{root.name}' the transform "
-            "was put back. Nothing has moved"
-        )
-        with reported_once():
-            terrain_of(root).show()
-            reseat_surfaces(root)
-    if not is_read_only(root):
-        settings.placed = _note_text(root)
+    if chunks and not pooled.in_use(chunks):
+        _witnesses[root.session_uid] = chunks[0].name
+        if pose := _pose_of_ground(root, chunks, note):
+            _restore(root, pose, note)
+            _gather(root, chunks, pose)
+            notify(
+                f"A terrain cannot take on its root's transform, so for '{root.name}' the "
+                "transform was put back. Nothing has moved"
+            )
+        elif _was_rewritten(chunks[0]):
+            _gather(root, chunks, _pose(root))
+    if not is_read_only(root) and settings.placed != (text := _note_text(root)):
+        settings.placed = text
+
+
+def _witness_is_in_place(root: bpy.types.Object) -> bool:
+    """Applying a part that is at rest leaves the root as it was, yet rewrites every child."""
+    objects: Any = bpy.data.objects
+    chunk = objects.get((_witnesses.get(root.session_uid, ""), None))
+    return bool(chunk and chunk.parent == root and chunk.matrix_parent_inverse.is_identity)
+
+
+def _was_rewritten(chunk: bpy.types.Object) -> bool:
+    """By Apply. A move with Affect Only Parents changes the parent inverse alone."""
+    return not chunk.matrix_parent_inverse.is_identity and (
+        not chunk.matrix_basis.is_identity or pooled.was_reshaped(chunk)
+    )
 
 
 def _frame(obj: Any) -> Matrix:
@@ -90,8 +105,6 @@ def _pose_of_ground(
     root: bpy.types.Object, chunks: list[bpy.types.Object], note: _Note | None
 ) -> Matrix | None:
     """Where the root stood, if it has left its chunks behind."""
-    if pooled.in_use(chunks):
-        return None
     asked = list(islice((obj for obj in chunks if pooled.mesh_of(obj).vertices), _ASKED))
     changed = [obj for obj in asked if pooled.was_reshaped(obj)]
     moved = [obj for obj in asked if obj not in changed and not obj.matrix_basis.is_identity]
@@ -131,18 +144,28 @@ def _restore(root: Any, pose: Matrix, note: _Note | None) -> None:
     back = root.matrix_basis.inverted_safe() @ applied
     for child in root.children:
         child.matrix_parent_inverse = back @ child.matrix_parent_inverse
-        if is_holder(child):
-            offset = placement(child, root)
-            if not _is_close(pose, pose @ offset):  # else to the bit: no tunnel is carved again
-                for held in child.children:
-                    held.matrix_parent_inverse = offset @ held.matrix_parent_inverse
-            pooled.put_back(child)
+
+
+def _gather(root: bpy.types.Object, chunks: list[bpy.types.Object], pose: Matrix) -> None:
+    """Return to the root's space all that must lie in it. The user's objects stay put."""
+    for holder in filter(is_holder, root.children):
+        offset = placement(holder, root)
+        if not _is_close(pose, pose @ offset):  # else to the bit: no tunnel is carved again
+            for held in holder.children:
+                held.matrix_parent_inverse = offset @ held.matrix_parent_inverse
+        pooled.put_back(holder)
+    for obj in chunks:
+        _take_back(obj, pose)
+    disturb()
+    with reported_once():
+        terrain_of(root).show()
+        reseat_surfaces(root)
 
 
 def _take_back(obj: bpy.types.Object, pose: Matrix) -> None:
-    """Return a chunk to the root's space. Its mesh is only roughly right until it is refilled."""
-    if not _is_close(pose, _pose(obj)) and pooled.was_reshaped(obj):
+    """A mesh that took on a transform, if only a rounding error, is marked to be filled anew."""
+    if (obj.select_get() or not _is_close(pose, _pose(obj))) and pooled.was_reshaped(obj):
         mesh = pooled.own_mesh(obj)
-        mesh.transform(pose.inverted() @ _pose(obj))
+        mesh.transform(pose.inverted_safe() @ _pose(obj))
         mesh[pooled.STAMP] = f"applied:{checksum(read_positions(mesh), read_corners(mesh))}"
     pooled.put_back(obj)

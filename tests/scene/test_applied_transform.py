@@ -161,3 +161,28 @@ def test_surface_objects_stay_on_the_ground(root):
     assert np.allclose(corners(add_surface()), before, atol=0.01)
     sculpt(root.location, brush="PAINT")  # so that the first is filled again
     assert np.allclose(corners(first), before, atol=0.01)
+
+
+@pytest.mark.parametrize("selected", ["root", "all"])
+@pytest.mark.parametrize(
+    ("rotation", "scale", "applied"),
+    [((-0.46734, 0, 2.41461), (1, 1, 1), "scale"), ((0, 0, 0), (-1, 1, 1), "rotation")],
+)
+def test_applying_a_part_that_is_at_rest_changes_nothing(root, selected, rotation, scale, applied):
+    root.rotation_euler, root.scale = rotation, scale
+    before = seen()
+    if selected == "all":
+        bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.object.transform_apply(**{part: part == applied for part in PARTS}, properties=False)
+    assert_stays(before)
+    bpy.ops.karst.update_view(location=root.location)
+    assert not guard.notices
+
+
+def test_affect_only_parents_is_not_taken_for_apply(root):
+    """A drag sets the children's matrices anew at each step, so a correction would add up."""
+    path = bpy.data.objects["Path"]
+    before = path.matrix_parent_inverse.copy()
+    bpy.context.scene.tool_settings.use_transform_skip_children = True
+    bpy.ops.transform.translate(value=(10, 0, 0))
+    assert root.location.x == 510 and path.matrix_parent_inverse == before and not guard.notices
