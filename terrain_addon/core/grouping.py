@@ -46,7 +46,8 @@ class Grouping:
             self._near = near
         spans = self._model.take_changed()
         self._rehome(spans.keys(), spans)
-        if len(spans) <= _ONE_STEP and not plan.settings.shot:
+        is_vast = self._total > _SHARE * _LIGHT  # else every group is light already
+        if is_vast and len(spans) <= _ONE_STEP and not plan.settings.shot:
             for chunk in spans.keys() & self._home.keys():
                 self._stir(chunk)
 

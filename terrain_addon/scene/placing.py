@@ -7,6 +7,7 @@ told from the data alone. For the meshes' case, the root carries a note of where
 """
 
 import json
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -89,8 +90,13 @@ def _is_close(a: Matrix, b: Matrix) -> bool:
 
 
 def _note_text(root: bpy.types.Object) -> str:
-    channels = {name: getattr(root, name)[:] for name in CHANNELS}
-    return json.dumps({"pose": [row[:] for row in _pose(root)], "channels": channels})
+    pose = tuple(row[:] for row in _pose(root))
+    return _as_text(pose, tuple(getattr(root, name)[:] for name in CHANNELS))
+
+
+@lru_cache(maxsize=16)  # this is asked for before every update of the scene
+def _as_text(pose: tuple[Any, ...], values: tuple[Any, ...]) -> str:
+    return json.dumps({"pose": pose, "channels": dict(zip(CHANNELS, values, strict=True))})
 
 
 def _read_note(text: str) -> _Note | None:
