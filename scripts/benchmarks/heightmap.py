@@ -1,7 +1,6 @@
 """A large 16-bit heightmap: the time to its first view, its memory, and its drag on editing."""
 
 import gc
-import statistics
 import struct
 import tempfile
 import zlib
@@ -79,13 +78,14 @@ def run() -> None:
         kept = harness.resident_bytes() - before
 
         ours, theirs = [], []
-        for _ in range(3):
+        for _ in range(5):
             harness.empty_scene()
             theirs.append(harness.seconds(lambda: load_and_read(large)))
             ours.append(harness.seconds(lambda: import_heightmap(large)))
 
     name = f"{SIDE:,}² 16-bit PNG"
-    times = statistics.median(ours), "Blender loads and reads it", statistics.median(theirs)
+    # Both touch a gigabyte of fresh memory, whose cost on a virtual machine swings twofold.
+    times = min(ours), "Blender loads and reads it", min(theirs)
     harness.at_most(f"{name}, to the first view", *times, 2)
     harness.at_most(
         f"{name}, memory kept with undo", kept, "Its samples", 2 * SIDE**2, 3, harness.megabytes

@@ -95,7 +95,8 @@ def run() -> None:
     vtk, specs = FlyingEdges(), chunks_at(-13, 14, 8)
     plain, dug = [], []
     for terrain in landscapes(2048):
-        plain.append(unedited(terrain.field, specs, vtk))
+        places = specs, chunks_at(16, 9, 8)  # in the last heightmap: the sea, and cliffs
+        plain.append(np.mean([unedited(terrain.field, place, vtk) for place in places], axis=0))
         dug.append(caves(terrain.field, specs, vtk))
     for kind, times in (("noise", plain[: len(SEEDS)]), ("heightmaps", plain[len(SEEDS) :])):
         if times:
