@@ -78,13 +78,18 @@ def held() -> Iterator[None]:
         _held -= 1
 
 
+def numbers_and_choices(struct: Any) -> list[Any]:
+    """The properties of these kinds that can be set."""
+    kinds = {"BOOLEAN", "INT", "FLOAT", "ENUM"}
+    return [p for p in struct.bl_rna.properties if p.type in kinds and not p.is_readonly]
+
+
 def accept(settings: Any) -> None:
     """Note the settings as good. Each is also stored, so that no later default can change it."""
     values = {
         prop.identifier: getattr(settings, prop.identifier)
-        for prop in settings.bl_rna.properties
-        if prop.type in {"BOOLEAN", "INT", "FLOAT", "ENUM"}
-        and not (prop.is_readonly or getattr(prop, "is_array", False))
+        for prop in numbers_and_choices(settings)
+        if not getattr(prop, "is_array", False)
     }
     with held():
         for name, value in values.items():

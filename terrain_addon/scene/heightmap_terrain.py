@@ -14,6 +14,7 @@ from ..core.heightmaps.heightmap import Heightmap, prepare
 from ..core.heightmaps.raster import ReadOptions
 from ..core.heightmaps.surface import top_surface
 from .changes import changing
+from .chunks.mesh_data import read_positions, read_triangles
 from .create import new_terrain
 from .roots import check_editable, settings_of
 from .storage.heightmap_store import remove_heightmap, store_heightmap
@@ -74,10 +75,7 @@ def terrain_from_mesh(
     evaluated = obj.evaluated_get(context.evaluated_depsgraph_get())
     mesh: Any = evaluated.to_mesh()
     try:
-        local = np.empty((len(mesh.vertices), 3), np.float32)
-        triangles = np.empty((len(mesh.loop_triangles), 3), np.uint32)
-        mesh.vertices.foreach_get("co", local.reshape(-1))
-        mesh.loop_triangles.foreach_get("vertices", triangles.reshape(-1))
+        local, triangles = read_positions(mesh), read_triangles(mesh)
     finally:
         evaluated.to_mesh_clear()
     # Loose vertices and edges must not widen the terrain.

@@ -19,7 +19,7 @@ from ..core.arrays import Floats
 from .attached.family import is_holder, placement
 from .attached.surfaces import reseat_surfaces
 from .chunks import chunk_objects as pooled
-from .chunks.mesh_data import checksum, read_corners, read_positions
+from .chunks.mesh_data import checksum_of
 from .chunks.roster import disturb
 from .guard import notify, reported_once
 from .roots import is_read_only, settings_of
@@ -173,5 +173,5 @@ def _take_back(obj: bpy.types.Object, pose: Matrix) -> None:
     if (obj.select_get() or not _is_close(pose, _pose(obj))) and pooled.was_reshaped(obj):
         mesh = pooled.own_mesh(obj)
         mesh.transform(pose.inverted_safe() @ _pose(obj))
-        mesh[pooled.STAMP] = f"applied:{checksum(read_positions(mesh), read_corners(mesh))}"
+        mesh[pooled.STAMP] = f"applied:{checksum_of(mesh)}"
     pooled.put_back(obj)

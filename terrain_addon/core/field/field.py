@@ -8,8 +8,9 @@ from ..arrays import Floats, Ints
 from ..errors import KarstError
 from ..lattice import MAX_HEIGHT, UNIT, Lattice, Rect
 from .box import Box
-from .channels import HIGH, LEVEL, LIFT, LOW, OFFSET, WHOLE
+from .channels import HIGH, LEVEL, LIFT, LOW, OFFSET, WHOLE, Channel
 from .edits import Edits
+from .grid import Grid
 from .source import HeightSource
 from .source_heights import SourceHeights
 
@@ -53,14 +54,11 @@ class Field:
         """`heights` at every sample of each rectangle, as new [y, x] arrays."""
         results = self._source_heights.grids(rects)
         reshaped = [grids for grids in self.edits.shown() if grids.get(LEVEL) or grids.get(LIFT)]
-        for rect, result in zip(rects, results, strict=True) if reshaped or self._tall else ():
-            heights, box = result[None], Box.over(rect)
-            for grids in reshaped:
-                for where, part in grids[LEVEL].parts_in(box) if LEVEL in grids else ():
-                    heights[where] = _levelled(heights[where], part)
-                for where, part in grids[LIFT].parts_in(box) if LIFT in grids else ():
-                    heights[where] += part
-            _bounded(result)
+        if reshaped or self._tall:
+            for rect, heights in zip(rects, results, strict=True):
+                for grids in reshaped:
+                    _reshape(heights[None], Box.over(rect), grids)
+                _bounded(heights)
         return results
 
     def samples(self, box: Box, heights: Floats | None = None, out: Floats | None = None) -> Floats:
@@ -105,6 +103,16 @@ class Field:
                 for brick in sorted(bricks, key=lambda brick: brick.box):
                     digest.update(channel.name.encode() + brick.pack())
         return digest.hexdigest()
+
+
+def _reshape(heights: Floats, box: Box, grids: dict[Channel, Grid]) -> None:
+    """Apply one layer's height edits to an array over `box`."""
+    if level := grids.get(LEVEL):
+        for where, part in level.parts_in(box):
+            heights[where] = _levelled(heights[where], part)
+    if lift := grids.get(LIFT):
+        for where, part in lift.parts_in(box):
+            heights[where] += part
 
 
 def _levelled(heights: Floats, level: Floats) -> Floats:

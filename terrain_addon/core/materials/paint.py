@@ -65,11 +65,9 @@ def _cover(field: Field, centre: Sequence[float]) -> tuple[bool, bool]:
 
 def _paint_ground(field: Field, material: int, box: Box, influence: Influence) -> None:
     for key in keys_in(GROUND_PAINT[0], box):
-        cell = cell_of(GROUND_PAINT[0], key)
-        part = cell.overlap(box)
+        part = cell_of(GROUND_PAINT[0], key).overlap(box)
         assert part
-        # Asking for the whole cell lets the next dab find its heights in the cache.
-        z = field.height_grid(cell.rect)[None][part.within(cell)] * np.float32(1 / UNIT)
+        z = field.height_grid(part.rect)[None] * np.float32(1 / UNIT)
         x, y, _ = (axis.astype(np.float32) for axis in part.axes())
         _blend(field, GROUND_PAINT, material, part, np.broadcast_to(influence(x, y, z), part.shape))
 

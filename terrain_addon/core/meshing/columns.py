@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from ..arrays import Ints, ragged
-from .cases import CUBE_VERTICES, Table, regular_table
+from .cases import CUBE_CORNERS, CUBE_VERTICES, Table, regular_table
 
 NO_COLUMN = 0xFFFF
 """No pattern, since no corner is the lowest. It has no triangles."""
@@ -47,9 +47,10 @@ def _table(rise: int, row: int, stride: int) -> Table:
 
     steps = np.empty((len(CUBE_VERTICES), len(z)), np.intp)
     for slot, (a, b) in enumerate(CUBE_VERTICES):
-        steps[slot] = 2 * ((a & 1) + (a >> 1 & 1) * row)
+        i, j, k = CUBE_CORNERS[a]
+        steps[slot] = 2 * (i + j * row)
         if b - a < 4:
-            rank = z + (a >> 2) - np.minimum(tops[a & 3], tops[b & 3])[column]
+            rank = z + k - np.minimum(tops[a & 3], tops[b & 3])[column]
             steps[slot] += rank * stride + b - a - 1
     pairs = steps[regular_table().triangles[rows], cell[:, None]].reshape(-1, 6)
     patterns = 16 ** np.arange(4) @ tops

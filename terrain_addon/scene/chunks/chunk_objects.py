@@ -6,7 +6,7 @@ import bpy
 from mathutils import Matrix
 
 from ..guard import notify
-from .mesh_data import checksum, read_corners, read_positions
+from .mesh_data import checksum_of
 
 _MARK = "karst_chunk"  # on a pooled object: the `session_uid` of its root
 STAMP = "karst_stamp"
@@ -151,7 +151,7 @@ def was_reshaped(obj: bpy.types.Object) -> bool:
     """Whether the geometry is no longer what Karst wrote."""
     mesh = mesh_of(obj)
     written = str(mesh.get(STAMP, ":0")).rpartition(":")[2]
-    return written != str(checksum(read_positions(mesh), read_corners(mesh)))
+    return written != str(checksum_of(mesh))
 
 
 def release(obj: bpy.types.Object) -> None:

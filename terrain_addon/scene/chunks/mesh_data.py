@@ -65,6 +65,10 @@ def checksum(positions: Floats, corners: Ints) -> int:
     return zlib.crc32(corners.data, zlib.crc32(positions.data)) if corners.size else 0
 
 
+def checksum_of(mesh: bpy.types.Mesh) -> int:
+    return checksum(read_positions(mesh), read_corners(mesh))
+
+
 def _read(mesh: bpy.types.Mesh, name: str, key: str, out: Array) -> Array:
     if out.size:
         attribute: Any = mesh.attributes[name]

@@ -11,6 +11,7 @@ import bpy
 import numpy as np
 
 from ..attached.splines import curve_spline
+from ..changes import numbers_and_choices
 from ..placing import CHANNELS
 from ..roots import settings_of
 
@@ -68,7 +69,7 @@ def _facts_of(obj: Any, needed: list[Any]) -> Iterator[object]:
     for part in (obj, *(obj.pose.bones if obj.pose else ())):
         yield fixed(part, (name for name in CHANNELS if hasattr(part, name)))
         for constraint in part.constraints:
-            yield constraint.type, fixed(constraint, _numbers_and_choices(constraint))
+            yield constraint.type, fixed(constraint, _setting_names(constraint))
             needed.append(getattr(constraint, "target", None))
     if obj.type == "CAMERA":
         yield fixed(obj.data, _LENS)
@@ -95,13 +96,8 @@ def _keys(curve: Any) -> object:
     return places.tobytes(), modes.tobytes(), curve.mute, curve.extrapolation, modifiers
 
 
-def _numbers_and_choices(struct: Any) -> list[str]:
-    return sorted(
-        prop.identifier
-        for prop in struct.bl_rna.properties
-        if prop.type in {"BOOLEAN", "INT", "FLOAT", "ENUM"}
-        and not (prop.is_readonly or prop.identifier in _INTERFACE)
-    )
+def _setting_names(constraint: Any) -> list[str]:
+    return sorted({prop.identifier for prop in numbers_and_choices(constraint)} - _INTERFACE)
 
 
 def _values(struct: Any, names: Iterable[str]) -> list[Any]:
