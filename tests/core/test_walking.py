@@ -11,9 +11,9 @@ from terrain_addon.core.errors import KarstError
 from terrain_addon.core.steps import finished
 from terrain_addon.core.walking.check import check_walk
 from terrain_addon.core.walking.floors import Footing
-from terrain_addon.core.walking.graphs import UNSEEN, backward, components, flood, forward
+from terrain_addon.core.walking.graphs import UNSEEN, components, flood, forward, leading_to
 from terrain_addon.core.walking.player import Player
-from terrain_addon.core.walking.spans import meshed_spans
+from terrain_addon.core.walking.spans import ChunkMeshes, meshed_spans
 from walking import VOXEL, hill_with, with_door
 from worlds import scramble
 
@@ -103,7 +103,7 @@ def test_places_in_rock_or_off_the_world_are_refused():
 def test_floors_and_ceilings_alternate_in_random_rock():
     field = make_field(size=32)
     scramble(field, Box(-6, -6, -6, 6, 6, 6), np.random.default_rng(1), extremes=True)
-    (low, high), _ = meshed_spans(field, (-8, -8, 8, 8), 4)
+    (low, high), _ = meshed_spans(ChunkMeshes(field), (-8, -8, 8, 8), 4)
     assert (np.isfinite(low).sum(axis=0) == np.isfinite(high).sum(axis=0) + 1).all()
     assert len(low) > 3
     assert (low <= high).all()
@@ -112,18 +112,21 @@ def test_floors_and_ceilings_alternate_in_random_rock():
 
 def test_the_searches_match_a_transitive_closure():
     rng = np.random.default_rng(2)
-    table = np.where(rng.random((2, 60)) < 0.7, rng.integers(0, 60, (2, 60)), -1).astype(np.int32)
+    table = np.where(rng.random((60, 3)) < 0.3, rng.integers(0, 60, (60, 3)), -1).astype(np.int32)
+    onward, back = ((rng.random(59) < 0.7).nonzero()[0] for _ in range(2))  # These make runs.
+    table[onward, 1], table[back + 1, 0] = onward + 1, back
     linked = np.eye(60, dtype=bool)
-    _, sources = (table >= 0).nonzero()
+    sources, _ = (table >= 0).nonzero()
     linked[sources, table[table >= 0]] = True
     closure, joined = (np.linalg.matrix_power(m * 1.0, 64) > 0 for m in (linked, linked | linked.T))
     for seed in range(0, 60, 7):
-        for edges, seen in ((forward(table), closure), (finished(backward(table)), closure.T)):
-            assert ((finished(flood(edges, 60, np.array([seed]))) != UNSEEN) == seen[seed]).all()
+        seeds = np.array([seed])
+        assert ((finished(flood(forward(table), 60, seeds)) != UNSEEN) == closure[seed]).all()
+        assert (finished(leading_to(table, seeds)) == closure[:, seed]).all()
     assert (components(60, sources, table[table >= 0]) == joined.argmax(axis=0)).all()
 
 
 def test_a_search_visits_each_node_once_although_edges_repeat():
-    edges, visits = forward(np.tile(np.append(np.arange(1, 12), -1), (2, 1))), []
+    edges, visits = forward(np.tile(np.append(np.arange(1, 12), -1), (2, 1)).T), []
     finished(flood(lambda front: visits.extend(front) or edges(front), 12, np.array([0])))
     assert visits == list(range(12))

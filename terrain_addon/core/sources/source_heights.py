@@ -40,16 +40,27 @@ class SourceHeights:
         needed = dict.fromkeys(tile for cover in covers for tile in product(*cover))
         lacking = [tile for tile in needed if tile not in self._tiles]
         for first in range(0, len(lacking), _AT_ONCE):
-            some = lacking[first : first + _AT_ONCE]
-            x, y = np.array(some, np.int32).T[:, :, None] * CELLS
-            heights = self._computed((x + _X).ravel(), (y + _Y).ravel()).reshape(-1, _SIDE, _SIDE)
-            self._tiles.update(zip(some, (grid.copy() for grid in heights), strict=True))
+            self._add_tiles(lacking[first : first + _AT_ONCE])
         for tile in needed:
             self._tiles.move_to_end(tile)
         grids = [self._pieced(r, *cover).copy() for r, cover in zip(rects, covers, strict=True)]
         while len(self._tiles) > _MOST_KEPT:
             self._tiles.popitem(last=False)
         return grids
+
+    def _add_tiles(self, tiles: list[Tile]) -> None:
+        """Compute tiles. They overlap by a sixth, so a solid block is computed in one piece."""
+        corners = np.array(tiles, np.int32) * CELLS
+        low, (wide, deep) = corners.min(axis=0), np.ptp(corners, axis=0) + _SIDE
+        if int(wide) * int(deep) < len(tiles) * _SIDE**2:
+            y, x = np.indices((deep, wide), np.int32).reshape(2, -1) + (low[::-1, None] - 1)
+            block = self._computed(x, y).reshape(deep, wide)
+            grids = [block[j : j + _SIDE, i : i + _SIDE] for i, j in (corners - low).tolist()]
+        else:
+            x, y = corners.T[:, :, None]
+            heights = self._computed((x + _X).ravel(), (y + _Y).ravel())
+            grids = list(heights.reshape(-1, _SIDE, _SIDE))
+        self._tiles.update(zip(tiles, (grid.copy() for grid in grids), strict=True))
 
     def _pieced(self, rect: Rect, xs: range, ys: range) -> Floats:
         """Return the heights over `rect` from cached tiles. The result may be a view of one."""

@@ -12,7 +12,7 @@ from ..errors import KarstError
 from ..field.field import Field
 from ..field.floor import floor_at
 from .floors import Floors, Footing, column_key
-from .graphs import UNSEEN, backward, flood, forward, path_to
+from .graphs import UNSEEN, flood, forward, leading_to, path_to
 from .hollows import Spot, groups_of, sealed_floors, spots_of
 from .obstacle import Obstacle, find_obstacle, rock_between
 from .player import Player
@@ -82,14 +82,13 @@ def check_walk(
     # What leads out of the area may well lead back.
     exits = ground.stance[ground.rim]
     exits = exits[(exits >= 0) & (before[exits] != UNSEEN)]
-    edges = yield from as_shares(backward(ground.moves), lambda _: 0.8)
-    homeward = flood(edges, count, np.union1d(seeds, exits))
-    after = yield from as_shares(homeward, lambda seen: 0.8 + 0.1 * seen / count)
+    homeward = leading_to(ground.moves, np.union1d(seeds, exits))
+    leads_home = yield from as_shares(homeward, lambda _: 0.85)
 
     footing = ground.footing
     is_reached = (ground.stance >= 0) & (before[ground.stance] != UNSEEN)
     footing[is_reached] = Footing.REACHABLE
-    footing[is_reached & (after[ground.stance] == UNSEEN)] = Footing.TRAP
+    footing[is_reached & ~leads_home[ground.stance]] = Footing.TRAP
     sealed, hollow = sealed_floors(floors, ground.rim)
     yield 0.9
 

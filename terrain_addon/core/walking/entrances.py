@@ -11,7 +11,7 @@ from .floors import Floors
 from .graphs import components
 from .hollows import groups_of
 from .player import Player
-from .spans import meshed_spans
+from .spans import ChunkMeshes, meshed_spans
 
 _LEAST_CAVE = 10.0  # cubes of the player's height; less air under a roof is only an overhang
 _MOUTH_CELL = 3.0  # player's heights; openings in such cells that touch are one entrance
@@ -25,11 +25,11 @@ class Entrance(NamedTuple):
 def find_entrances(field: Field, player: Player) -> Generator[float, None, list[Entrance]]:
     """List the entrances of the largest cave first, and yield the share that is done."""
     chunks = sorted(node for node in field.edits.bitmap if field.lattice.holds(node))
-    parts = []
+    meshes, parts = ChunkMeshes(field), []
     for node in chunks:
         x0, y0, x1, y1 = field.lattice.bounds(node)
         rect = x0, y0, x1 - 1, y1 - 1
-        parts.append(Floors.of_spans(meshed_spans(field, rect, 1)[0], rect))
+        parts.append(Floors.of_spans(meshed_spans(meshes, rect, 1)[0], rect))
         yield len(parts) / len(chunks)
     if not parts:
         return []

@@ -43,8 +43,9 @@ class Floors:
     def of_spans(cls, air: Spans, rect: Rect) -> "Floors":
         """Take the spans at the voxels from the south-west corner of `rect` on."""
         is_span = np.isfinite(air.low)
-        _, y, x = is_span.nonzero()
-        return cls(column_key(x + rect[0], y + rect[1]), air.low[is_span], air.high[is_span])
+        y, x = np.indices(is_span.shape[1:], sparse=True)
+        column = np.broadcast_to(column_key(x + rect[0], y + rect[1]), is_span.shape)
+        return cls(column[is_span], air.low[is_span], air.high[is_span])
 
     @classmethod
     def joined(cls, parts: Sequence["Floors"]) -> tuple["Floors", Ints]:
@@ -91,42 +92,52 @@ def judge_floors(patch: Patch, player: Player) -> JudgedFloors:
     """Judge each floor of a patch. Its north and east borders are left to the next patches."""
     air = Spans(patch.air.low[:, 1:-2, 1:-2], patch.air.high[:, 1:-2, 1:-2])
     floors = Floors.of_spans(air, patch.rect)
-    _, y, x = np.isfinite(air.low).nonzero()
     # A capsule on a slope, or on its way up a step, is some way above the floor under its axis.
     slack = player.radius * (1 / math.cos(player.slope) - 0.75) + player.lift
-    stance = _covering(patch, x * patch.density, y * patch.density, floors.z, slack)
-    (found,) = (stance >= 0).nonzero()
-    stance[found[patch.z[stance[found]] > floors.ceiling[found]]] = NOWHERE  # on a crack's roof
-    footing = np.full(len(x), Footing.CUT_OFF, np.uint8)
+    over = patch.index[:, : -1 : patch.density, : -1 : patch.density]
+    stance = _covering(patch, over, air.low, slack)
+    np.copyto(
+        stance, NOWHERE, where=np.append(patch.z, np.float32(0)).take(stance) > air.high
+    )  # on a crack's roof
+    stance = stance[np.isfinite(air.low)]
+    footing = np.full(len(stance), Footing.CUT_OFF, np.uint8)
 
     (rest,) = (stance < 0).nonzero()
-    is_steep = _is_steep(patch.air, x[rest] + 1, y[rest] + 1, floors.z[rest], player)
+    x, y = (floors.points(rest)[:, :2] - patch.rect[:2]).astype(np.intp).T
+    is_steep = _is_steep(patch.air, x + 1, y + 1, floors.z[rest], player)
     is_low = floors.ceiling[rest] - floors.z[rest] < player.height + 0.1
     footing[rest] = np.select(
         [is_steep, is_low], [Footing.TOO_STEEP, Footing.TOO_LOW], Footing.TOO_NARROW
     )
     # The capsule's axis keeps away from a wall, but the floor up to the wall is under the player.
     is_crack = floors.ceiling[rest] - floors.z[rest] < player.radius
-    rest, footprint = rest[~is_steep & ~is_crack], patch.footprint
-    for distance in (math.ceil(footprint.reach / 2), footprint.reach):
-        for angle in np.arange(8) * math.pi / 4 if len(rest) else ():
-            across = x[rest] * patch.density + round(distance * math.cos(angle))
-            along = y[rest] * patch.density + round(distance * math.sin(angle))
-            stance[rest] = _covering(patch, across, along, floors.z[rest], 0.75 * player.radius)
-            rest = rest[stance[rest] < 0]
-    footing[stance >= 0] = Footing.CUT_OFF
+    if (by_wall := ~is_steep & ~is_crack).any():
+        rest, x, y = rest[by_wall], x[by_wall], y[by_wall]
+        stance[rest] = _covering_from_aside(patch, x, y, floors.z[rest], player)
+        footing[rest[stance[rest] >= 0]] = Footing.CUT_OFF
     return JudgedFloors(floors, footing, stance)
 
 
-def _covering(patch: Patch, x: Ints, y: Ints, z: Floats, slack: float) -> Ints:
-    """Return the foothold within `slack` of `z` in each column of the patch, or NOWHERE."""
-    result = np.full(len(x), NOWHERE, np.int32)
+def _covering_from_aside(patch: Patch, x: Ints, y: Ints, z: Floats, player: Player) -> Ints:
+    """Return a foothold within a radius of each floor, the nearest first, or NOWHERE."""
+    reach, angles = patch.footprint.reach, np.arange(8) * math.pi / 4
+    ways = np.outer((reach, math.ceil(reach / 2)), np.exp(1j * angles[::-1])).reshape(-1, 1)
     _, rows, columns = patch.index.shape
-    column = y.clip(0, rows - 1) * columns + x.clip(0, columns - 1)
-    for plane in patch.index if len(patch.z) else ():
-        stance = plane.take(column)
-        fits = (stance >= 0) & (np.abs(patch.z.take(stance) - z) <= slack)
-        np.copyto(result, stance, where=fits & patch.is_foothold.take(stance))
+    across = (x * patch.density + np.rint(ways.real).astype(np.intp)).clip(0, columns - 1)
+    along = (y * patch.density + np.rint(ways.imag).astype(np.intp)).clip(0, rows - 1)
+    around = patch.index[:, along, across].swapaxes(0, 1).reshape(len(ways) * len(patch.index), -1)
+    return _covering(patch, around, z, 0.75 * player.radius)
+
+
+def _covering(patch: Patch, candidates: Ints, z: Floats, slack: float) -> Ints:
+    """Return for each `z` the last foothold within `slack` of it, or NOWHERE.
+
+    `candidates` are planes of stances, each of which broadcasts against `z`.
+    """
+    result = np.full(z.shape, NOWHERE, np.int32)
+    heights = np.append(np.where(patch.is_foothold, patch.z, np.nan), np.float32(np.nan))
+    for stances in candidates:
+        np.copyto(result, stances, where=np.abs(heights.take(stances) - z) <= slack)
     return result
 
 

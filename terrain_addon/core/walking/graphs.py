@@ -4,10 +4,11 @@ from collections.abc import Callable, Generator
 
 import numpy as np
 
-from ..arrays import Ints, ragged
+from ..arrays import Bools, Ints, ragged
 
 UNSEEN = -1
 _ROUNDS = 100  # between two pauses
+_SLAB = 1 << 15  # nodes at once, which keeps the temporary arrays in the processor's cache
 
 Edges = Callable[[Ints], tuple[Ints, Ints]]
 """Gives the (from, to) pairs that leave some nodes. A pair whose `to` is negative is no edge."""
@@ -40,40 +41,48 @@ def flood(edges: Edges, count: int, seeds: Ints) -> Generator[int, None, Ints]:
 
 
 def forward(table: Ints) -> Edges:
-    """Return the edges of a (k, n) table that holds up to k targets for each node."""
+    """Return the edges of an (n, k) table that holds up to k targets for each node."""
 
     def edges(nodes: Ints) -> tuple[Ints, Ints]:
-        return np.concatenate([nodes] * len(table)), table.take(nodes, axis=1).ravel()
+        return nodes.repeat(table.shape[1]), table.take(nodes, axis=0).ravel()
 
     return edges
 
 
-def backward(table: Ints) -> Generator[None, None, Edges]:
-    """Return the edges of such a table, reversed. Those that share a slot go into a sorted list."""
-    reverse = np.full_like(table, UNSEEN)
-    spilled = []
-    for row, reverse_row in zip(table, reverse, strict=True):
-        (sources,) = (row >= 0).nonzero()
-        targets = row[sources].astype(np.intp)
-        reverse_row[targets] = sources
-        lost = reverse_row[targets] != sources
-        spilled.append((targets[lost], sources[lost]))
-        yield
-    heads, tails = map(np.concatenate, zip(*spilled, strict=True))
-    order = np.argsort(heads, kind="stable")
-    heads, tails, in_table = heads[order], tails[order], forward(reverse)
-    has_spilled = np.zeros(table.shape[1], bool)
-    has_spilled[heads] = True
+def leading_to(table: Ints, ends: Ints) -> Generator[object, None, Bools]:
+    """Tell from which nodes of such a table there is a way to any of `ends`.
 
-    def edges(nodes: Ints) -> tuple[Ints, Ints]:
-        sources, targets = in_table(nodes)
-        if not len(crowded := nodes[has_spilled[nodes]]):
-            return sources, targets
-        first = heads.searchsorted(crowded)
-        node, place = ragged(heads.searchsorted(crowded, "right") - first)
-        return np.append(sources, crowded[node]), np.append(targets, tails[first[node] + place])
+    A run is a stretch of consecutive nodes that lead back and forth by the table's first two
+    columns, such as a row of gentle ground. All of a run gets to the same places, so the search
+    goes backward over runs, of which there are far fewer.
+    """
+    is_first = np.ones(len(table), bool)
+    run = np.arange(len(table), dtype=np.int32)
+    is_first[1:] = (table[1:, 0] != run[:-1]) | (table[:-1, 1] != run[1:])
+    is_first.cumsum(dtype=np.int32, out=run)  # Runs count from 1.
+    pairs = []
+    for first in range(0, len(table), _SLAB):
+        slab = slice(first, first + _SLAB)
+        targets = run.take(table[slab])
+        # Neighbours in a run mostly lead to the same runs, and one such edge is enough.
+        is_new = table[slab] >= 0
+        is_new[1:] &= (targets[1:] != targets[:-1]) | ~is_new[:-1] | is_first[slab][1:, None]
+        (edges,) = is_new.ravel().nonzero()
+        starts = run[slab][edges // table.shape[1]]
+        pairs.append(targets.take(edges).astype(np.int64) << 32 | starts)
+        yield None
+    by_target = np.sort(np.concatenate(pairs))
+    sources = by_target & 0xFFFFFFFF
+    counts = np.bincount(by_target >> 32, minlength=run[-1] + 1)
+    firsts = counts.cumsum() - counts
 
-    return edges
+    def backward(runs: Ints) -> tuple[Ints, Ints]:
+        asked, place = ragged(counts[runs])
+        return runs[asked], sources[firsts[runs][asked] + place]
+
+    after = yield from flood(backward, len(counts), np.unique(run[ends]))
+    leads: Bools = (after != UNSEEN)[run]
+    return leads
 
 
 def path_to(before: Ints, node: int) -> Ints:

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..field.field import Field
 from ..lattice import FACE_STEPS, Rect
 from .player import Player
-from .spans import Spans, meshed_spans, open_spans
+from .spans import ChunkMeshes, Spans, meshed_spans, open_spans
 from .stances import Footprint, footprint_of, stance_spans
 
 SLIDE = 4
@@ -52,7 +51,9 @@ def density_for(player: Player) -> int:
     return min(1 << max(math.ceil(math.log2(3 / player.radius)), 0), _MOST_DENSITY)
 
 
-def patch_of(field: Field, rect: Rect, player: Player, stretch: float, *, is_open: bool) -> Patch:
+def patch_of(
+    meshes: ChunkMeshes, rect: Rect, player: Player, stretch: float, *, is_open: bool
+) -> Patch:
     """Find the stances and moves over `rect`. Heights are multiplied by `stretch`.
 
     Ground that `is_open` has no volumetric edit, and is judged at its own samples.
@@ -62,7 +63,7 @@ def patch_of(field: Field, rect: Rect, player: Player, stretch: float, *, is_ope
     margin = math.ceil((footprint.reach + _STEP_COLUMNS + 1) / density)
     wider = rect[0] - margin, rect[1] - margin, rect[2] + margin, rect[3] + margin
     air, grades = (
-        (open_spans(field, wider), None) if is_open else meshed_spans(field, wider, density)
+        (open_spans(meshes.field, wider), None) if is_open else meshed_spans(meshes, wider, density)
     )
     air = air.stretched(stretch)
     room = stance_spans(air, footprint, player)
@@ -99,7 +100,7 @@ def patch_of(field: Field, rect: Rect, player: Player, stretch: float, *, is_ope
         z[kept],
         (top - z)[kept],
         is_foothold[kept],
-        renumbered.take(moves.take(kept, axis=1)),
+        renumbered.take(moves.take(kept, axis=1), mode="wrap"),
     )
 
 
@@ -108,7 +109,7 @@ def _gradient(rise: Floats) -> Floats:
 
     Only the downhill side counts, so that the foot of a wall and a gutter are level.
     """
-    back, onward = rise[0::2].clip(max=0), rise[1::2].clip(max=0)
+    back, onward = np.minimum(rise[0::2], 0), np.minimum(rise[1::2], 0)
     return np.where(back < onward, -back, onward)
 
 
@@ -149,7 +150,9 @@ def _moves(
         is_foothold[sliding] |= is_level[landing] & (z[sliding] - z[landing] <= player.lift)
         landing = np.where(is_level[landing], landing, slide[landing])
     can_climb = (rise <= most_rise) | ((rise <= player.lift) & is_foothold[beside])
-    return is_foothold, np.vstack([np.where(can_climb & is_foothold, beside, NOWHERE), slide])
+    moves = np.vstack([beside, slide])
+    np.copyto(moves[:SLIDE], NOWHERE, where=~(can_climb & is_foothold))
+    return is_foothold, moves
 
 
 def _beside(room: Spans, places: Ints, spacing: float) -> tuple[Ints, Floats]:
@@ -161,22 +164,23 @@ def _beside(room: Spans, places: Ints, spacing: float) -> tuple[Ints, Floats]:
     area, width = room.low[0].size, room.low.shape[2]
     numbers = np.full(room.low.size, NOWHERE, np.intp)
     numbers[places] = np.arange(len(places))
-    column, z, top = places % area, room.low.take(places), room.high.take(places)
+    column, z, top = places % area, room.low.take(places), room.high.take(places) + spacing
     beside, rise = np.empty((4, len(z)), np.intp), np.empty((4, len(z)), np.float32)
     for face, (dx, dy) in enumerate(FACE_STEPS):
-        there = target = (column + (dy * width + dx)).clip(0, area - 1)
+        there = target = column + (dy * width + dx)
         for tops in room.high[:-1]:  # A passage that slopes gets one column's worth of slack.
-            target = target + area * (tops.take(there) + spacing < z)
-        low = room.low.take(target)
-        is_free = low < top + spacing
-        beside[face] = np.where(is_free, numbers.take(target), NOWHERE)
-        rise[face] = np.where(is_free, low - z, np.inf)
+            target = target + area * (tops.take(there, mode="clip") + spacing < z)
+        low = room.low.take(target, mode="clip")
+        numbers.take(target, out=beside[face], mode="clip")
+        np.subtract(low, z, out=rise[face])
+        (blocked,) = (low >= top).nonzero()
+        beside[face, blocked], rise[face, blocked] = NOWHERE, np.inf
     return beside, rise
 
 
 def _downhill(beside: Ints, z: Floats, stances: Ints) -> Ints:
     """Return the most steeply lower of the eight stances around each, or NOWHERE."""
-    sides = beside[:, stances]
+    sides = beside.take(stances, axis=1)
     turns = [
         (first, second) for first in range(4) for second in range(4) if first // 2 != second // 2
     ]

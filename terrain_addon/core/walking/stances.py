@@ -76,7 +76,7 @@ def stance_spans(air: Spans, footprint: Footprint, player: Player) -> Spans:
         found.append((some[index], low, high))
     column, low, high = map(np.concatenate, zip(*found, strict=True))
     shape_3d = int(np.bincount(column).max(initial=1)), *shape
-    stances = Spans(stacked(column, low, shape_3d), stacked(column, high, shape_3d))
+    stances = Spans(*stacked(column, shape_3d, low, high))
     np.copyto(stances.low[0], bedrock, where=~near_roof)
     return stances
 
@@ -95,7 +95,10 @@ def _gaps(
     ends = np.hstack([floors.take(under) - rounding for floors in air.low[1:]])
     starts.sort(axis=1)
     ends.sort(axis=1)
-    low = np.maximum(np.column_stack([bedrock, ends]), bedrock[:, None])
-    high = np.column_stack([starts, np.full_like(bedrock, np.inf)])
-    row, place = (low < high).nonzero()
-    return row, low[row, place], high[row, place]
+    starts = np.column_stack([starts, np.full_like(bedrock, np.inf)])
+    ends = np.column_stack([bedrock, ends])
+    (gaps,) = (ends < starts).ravel().nonzero()
+    row = gaps // ends.shape[1]
+    low, high = np.maximum(ends.take(gaps), bedrock[row]), starts.take(gaps)
+    is_clear = low < high
+    return row[is_clear], low[is_clear], high[is_clear]

@@ -2,20 +2,53 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Array, Bools, Floats, Ints
 from ..errors import KarstError
 from ..field.field import Field
 from ..lattice import CELLS, FACE_STEPS, Node, Rect, nodes_touching
-from .floors import Floors, column_key, judge_floors
-from .moves import NOWHERE, Patch, density_for, patch_of
+from .floors import Floors, JudgedFloors, column_key, judge_floors
+from .moves import NOWHERE, SLIDE, Patch, density_for, patch_of
 from .player import Player
+from .spans import ChunkMeshes
 
 BLOCK_LOD = 2  # The area is made of nodes of this LOD, and open ground is judged one at a time.
 BLOCK = CELLS << BLOCK_LOD
 MOST_COLUMNS = 40_000_000  # which take about 3 GB
+_MESHED_TOGETHER = 32  # areas
+TWIN = SLIDE + 1  # the move to the same stance in the next patch
+_FLOOR_TYPES = np.int64, np.float32, np.float32, np.uint8, np.int32
+
+
+class Area(NamedTuple):
+    """The ground of one patch. If it `is_open`, it has no volumetric edit."""
+
+    rect: Rect
+    is_open: bool
+
+
+class _GrowingArray:
+    """An array that is filled in order, with room for somewhat more than the `expected` length.
+
+    Fresh memory is slow, so this beats joining a list of parts. Empty room is never touched.
+    """
+
+    def __init__(self, expected: int, dtype: type, *item_shape: int) -> None:
+        self._room: Array = np.empty((expected * 5 // 4, *item_shape), dtype)
+        self.filled = self._room[:0]
+
+    def extended(self, count: int) -> Array:
+        """Add `count` items, and return them to be filled."""
+        first = len(self.filled)
+        if first + count > len(self._room):
+            self._room = np.empty((2 * (first + count), *self._room.shape[1:]), self._room.dtype)
+            self._room[:first] = self.filled
+        self.filled = self._room[: first + count]
+        return self.filled[first:]
 
 
 @dataclass(frozen=True)
@@ -24,7 +57,7 @@ class Survey:
     footing: Ints  # for each floor, as in `JudgedFloors`
     stance: Ints
     rim: Ints  # the floors beside ground that was left out
-    moves: Ints  # (6, n): `Patch.moves`, and a row that leads to the same stance in the next patch
+    moves: Ints  # (n, 6): `Patch.moves`, and then the `TWIN` move
     z: Floats  # (n,)
     firsts: Ints  # the number of each patch's first stance
     layouts: list[tuple[Rect, int, tuple[int, ...], Ints]]  # its rect, density, shape and places
@@ -56,66 +89,83 @@ def blocks_near(field: Field, start: Floats, goals: Floats, reach: float) -> lis
     return [node for node, away in zip(blocks, distance, strict=True) if away <= reach + BLOCK]
 
 
+def _areas_of(field: Field, blocks: list[Node]) -> list[Area]:
+    """Divide blocks into the areas of patches. A block with an edit is split into its chunks."""
+    lattice, bitmap = field.lattice, field.edits.bitmap
+    edited = {(BLOCK_LOD, x >> BLOCK_LOD, y >> BLOCK_LOD) for _, x, y in bitmap}
+    areas = []
+    for block in blocks:
+        if block in edited:
+            chunks = [chunk for half in lattice.children(block) for chunk in lattice.children(half)]
+            areas += [Area(lattice.bounds(chunk), chunk not in bitmap) for chunk in chunks]
+        else:
+            areas.append(Area(lattice.bounds(block), is_open=True))
+    return areas
+
+
 def columns_in(field: Field, blocks: list[Node], player: Player) -> int:
     """Count the columns that a survey would judge, which is the measure of its time and memory."""
-    return sum(_columns(rect, is_open, player) for rect, is_open in _patches(field, blocks))
+    return sum(_columns(area, player) for area in _areas_of(field, blocks))
 
 
 def survey(
     field: Field, blocks: list[Node], player: Player, stretch: float
 ) -> Generator[float, None, Survey]:
-    """Judge the ground of some blocks, and yield the share that is done."""
-    total, done, count = columns_in(field, blocks, player), 0, 0
+    """Judge the ground of some blocks, which come row by row, and yield the share that is done."""
+    total, done = columns_in(field, blocks, player), 0
     if total > MOST_COLUMNS:
         raise KarstError("That is too much ground for one check: put the start nearer to the goals")
-    judged, moves, z, firsts, layouts, borders = [], [], [], [], [], []
-    for rect, is_open in _patches(field, blocks):
-        patch = patch_of(field, rect, player, stretch, is_open=is_open)
-        judged.append(judge_floors(patch, player))
-        for numbers in (judged[-1].stance, patch.moves):
-            np.add(numbers, count, out=numbers, where=numbers >= 0)
-        keys, stances = _border(patch)
-        borders.append((keys, stances + count))
-        moves.append(patch.moves)
-        z.append(patch.z)
-        firsts.append(count)
-        layouts.append((rect, patch.density, patch.index.shape, patch.places))
-        count += len(patch.z)
-        done += _columns(rect, is_open, player)
-        yield done / total
+    meshes, firsts, layouts, borders = ChunkMeshes(field), [], [], []
+    moves, z = _GrowingArray(total, np.int32, TWIN + 1), _GrowingArray(total, np.float32)
+    by_floor = [_GrowingArray(total, dtype) for dtype in _FLOOR_TYPES]
+    for _, row in groupby(blocks, lambda block: block[2]):
+        judged = []
+        for area in _prepared(meshes, _areas_of(field, list(row))):
+            patch = patch_of(meshes, area.rect, player, stretch, is_open=area.is_open)
+            judged.append(judge_floors(patch, player))
+            first = len(z.filled)
+            for numbers in (judged[-1].stance, patch.moves):
+                np.add(numbers, first, out=numbers, where=numbers >= 0)
+            keys, stances = _border(patch)
+            borders.append((keys, stances + first))
+            table = moves.extended(len(patch.z))
+            table[:, :TWIN], table[:, TWIN] = patch.moves.T, NOWHERE
+            z.extended(len(patch.z))[:] = patch.z
+            firsts.append(first)
+            layouts.append((area.rect, patch.density, patch.index.shape, patch.places))
+            done += _columns(area, player)
+            yield done / total
+        _append_floors(by_floor, judged)
 
-    table = np.empty((len(moves[0]) + 1, count), np.int32)
-    np.concatenate(moves, axis=1, out=table[:-1])
-    del moves
-    keys, stances = map(np.concatenate, zip(*borders, strict=True))
-    table[-1] = _twins(keys, stances, count)
-    yield 1.0
-    floors, order = Floors.joined([part.floors for part in judged])
-    return Survey(
-        floors,
-        np.concatenate([part.footing for part in judged])[order],
-        np.concatenate([part.stance for part in judged])[order],
-        _rim(field, blocks, floors),
-        table,
-        np.concatenate(z),
-        np.array(firsts),
-        layouts,
-    )
+    _link_twins(moves.filled, *map(np.concatenate, zip(*borders, strict=True)))
+    column, floor_z, ceiling, footing, stance = (each.filled for each in by_floor)
+    floors = Floors(column, floor_z, ceiling)
+    rim = _rim(field, blocks, floors)
+    return Survey(floors, footing, stance, rim, moves.filled, z.filled, np.array(firsts), layouts)
 
 
-def _patches(field: Field, blocks: list[Node]) -> Iterator[tuple[Rect, bool]]:
-    """Yield each patch's rectangle, and whether it is open. A block with an edit is split."""
-    lattice, bitmap = field.lattice, field.edits.bitmap
-    for block in blocks:
-        chunks = [chunk for half in lattice.children(block) for chunk in lattice.children(half)]
-        if any(chunk in bitmap for chunk in chunks):
-            yield from ((lattice.bounds(chunk), chunk not in bitmap) for chunk in chunks)
-        else:
-            yield lattice.bounds(block), True
+def _prepared(meshes: ChunkMeshes, areas: list[Area]) -> Iterator[Area]:
+    """Yield the areas, after meshing the chunks in and around several of them at a time."""
+    for first in range(0, len(areas), _MESHED_TOGETHER):
+        some = areas[first : first + _MESHED_TOGETHER]
+        edited = [area.rect for area in some if not area.is_open]
+        meshes.prepare(chunk for rect in edited for chunk in nodes_touching(rect, 0))
+        yield from some
 
 
-def _columns(rect: Rect, is_open: bool, player: Player) -> int:
-    return (rect[2] - rect[0]) * (rect[3] - rect[1]) * (1 if is_open else density_for(player) ** 2)
+def _append_floors(arrays: list[_GrowingArray], row: list[JudgedFloors]) -> None:
+    """Add the floors of a row of blocks, in their order, to one array for each `_FLOOR_TYPES`."""
+    floors, order = Floors.joined([part.floors for part in row])
+    footing = np.concatenate([part.footing for part in row])[order]
+    stance = np.concatenate([part.stance for part in row])[order]
+    added = floors.column, floors.z, floors.ceiling, footing, stance
+    for array, values in zip(arrays, added, strict=True):
+        array.extended(len(values))[:] = values
+
+
+def _columns(area: Area, player: Player) -> int:
+    x0, y0, x1, y1 = area.rect
+    return (x1 - x0) * (y1 - y0) * (1 if area.is_open else density_for(player) ** 2)
 
 
 def _border(patch: Patch) -> tuple[Ints, Ints]:
@@ -134,16 +184,14 @@ def _border(patch: Patch) -> tuple[Ints, Ints]:
     return (((y << 21) + x) << 16) + exists.cumsum(axis=0)[exists], stances
 
 
-def _twins(keys: Ints, stances: Ints, count: int) -> Ints:
-    """Link the stances that share a key in a ring, and return the next one for each of `count`."""
+def _link_twins(moves: Ints, keys: Ints, stances: Ints) -> None:
+    """Link the stances that share a key in a ring, by their `TWIN` moves."""
     order = np.argsort(keys)
     keys, stances = keys[order], stances[order]
     following = np.arange(1, len(keys) + 1)
     is_last = following == keys.searchsorted(keys, "right")
     following[is_last] = keys.searchsorted(keys[is_last])
-    twins = np.full(count, NOWHERE, np.int32)
-    twins[stances] = stances[following]
-    return twins
+    moves[stances, TWIN] = stances[following]
 
 
 def _rim(field: Field, blocks: list[Node], floors: Floors) -> Ints:

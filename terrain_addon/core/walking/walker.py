@@ -10,6 +10,7 @@ from ..field.field import Field
 from .check import on_floor
 from .moves import NOWHERE, SLIDE, density_for, patch_of
 from .player import Player
+from .spans import ChunkMeshes
 
 _EYE_HEIGHT = 0.92  # of the player's
 _SETTLING = 12.0  # per second; the eye eases over the small steps from one column to the next
@@ -23,7 +24,8 @@ class Walker:
     def __init__(
         self, field: Field, player: Player, point: Floats, stretch: float, gravity: float
     ) -> None:
-        self._field, self._player, self._stretch, self._gravity = field, player, stretch, gravity
+        self._meshes, self._player = ChunkMeshes(field), player
+        self._stretch, self._gravity = stretch, gravity
         self._density = density_for(player)
         floor, misplaced = on_floor(field, point, player, stretch)
         if misplaced:
@@ -120,7 +122,7 @@ class Walker:
             (x - half, y - half, x + half, y + half),
             np.multiply((x, y), self._density),
         )
-        self._patch = patch_of(self._field, rect, self._player, self._stretch, is_open=False)
+        self._patch = patch_of(self._meshes, rect, self._player, self._stretch, is_open=False)
 
     def _column(self, stance: int) -> Floats:
         return np.concatenate(self._patch.columns_of(np.array([stance]))).astype(float)
