@@ -2,7 +2,9 @@
 
 A module of `MODULES` may have any of these, which are added in this order and removed in reverse:
 
-- `classes`: Blender classes.
+- Property groups, and classes whose names start with `KARST_`, in the order of their definition.
+  The operator `KARST_OT_fly` becomes `bpy.ops.karst.fly`.
+- `attached`: declared properties, by their place in `bpy.types`, such as "Object.karst".
 - `menus`: (name of a menu in `bpy.types`, draw function) pairs.
 - `register()` and `unregister()` for the rest.
 
@@ -17,6 +19,12 @@ import bpy
 
 MODULES = (
     # A property group comes before the group that points to it.
+    "scene.properties.relief_settings",
+    "scene.properties.edit_layers",
+    "scene.properties.links",
+    "scene.properties.material_settings",
+    "scene.properties.scatter_settings",
+    "scene.properties.policy_settings",
     "scene.properties.terrain_settings",
     "scene.properties.session",
     "scene.properties.walk_settings",
@@ -89,9 +97,17 @@ def unregister() -> None:
 
 
 def _add(module: ModuleType) -> None:
-    for cls in getattr(module, "classes", ()):
-        bpy.utils.register_class(cls)
-        _undo.callback(bpy.utils.unregister_class, cls)
+    for name, cls in vars(module).items():
+        is_own_class = isinstance(cls, type) and cls.__module__ == module.__name__
+        if is_own_class and (name.startswith("KARST_") or issubclass(cls, bpy.types.PropertyGroup)):
+            if issubclass(cls, bpy.types.Operator):
+                cls.bl_idname = name.replace("KARST_OT_", "karst.")
+            bpy.utils.register_class(cls)
+            _undo.callback(bpy.utils.unregister_class, cls)
+    for place, declared in getattr(module, "attached", {}).items():
+        owner, name = place.split(".")
+        setattr(getattr(bpy.types, owner), name, declared.for_blender())
+        _undo.callback(delattr, getattr(bpy.types, owner), name)
     for name, draw in getattr(module, "menus", ()):
         menu = getattr(bpy.types, name)
         menu.append(draw)

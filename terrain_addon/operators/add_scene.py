@@ -5,37 +5,35 @@ from contextlib import closing
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty
 
+from ..scene.properties import declare
 from ..scene.starting.ready_scenes import READY_SCENES
 from ..scene.starting.scene_building import finish_scene, refine_scene, show_scene, start_scene
 from .progress import LongOperator
 
 SCENE_ITEMS = [(key, scene.label, scene.description) for key, scene in READY_SCENES.items()]
-LIGHT: dict[str, Any] = {
-    "name": "Sun, Sky and Camera",
-    "description": "Add a sun, and make a new world and a new camera the active ones. "
-    "Your own stay in the file",
-    "options": {"SKIP_SAVE"},
-}
 
 
 class KARST_OT_add_scene(LongOperator):
     """Add a finished landscape at the 3D cursor, made of layers that can all be changed"""
 
-    bl_idname = "karst.add_scene"
     bl_label = "Add Terrain Scene"
     bl_options = {"UNDO"}
 
-    scene: EnumProperty(name="Scene", description="The landscape to make", items=SCENE_ITEMS)
-    light: BoolProperty(**LIGHT)
+    scene = declare.choice("Scene", "The landscape to make", items=SCENE_ITEMS)
+    light = declare.switch(
+        "Sun, Sky and Camera",
+        "Add a sun, and make a new world and a new camera the active ones. "
+        "Your own stay in the file",
+        once=True,
+    )
 
     _moves_view = False
     _step_name = ""
 
     def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
         self._moves_view = True
-        return self.start(context)
+        return self.begin(context)
 
     def steps(self, context: Any) -> Generator[float, None, None]:
         recipe = READY_SCENES[self.scene]
@@ -58,6 +56,3 @@ class KARST_OT_add_scene(LongOperator):
 
     def report_escape(self) -> None:
         self.report({"INFO"}, f"Stopped before {self._step_name}. Undo removes the terrain")
-
-
-classes = (KARST_OT_add_scene,)

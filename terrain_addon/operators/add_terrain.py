@@ -3,10 +3,13 @@
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty, IntProperty
 
 from ..scene.create import new_terrain
-from ..scene.properties.source_settings import PRESET, SEED, SIZE, SOURCES, VOXEL_SIZE
+from ..scene.properties import declare
+from ..scene.properties.source_settings import (
+    SOURCES,
+    SourceSettings,
+)
 from ..scene.roots import active_root
 from ..scene.viewing.framing import frame_terrain
 from .base import KarstOperator
@@ -15,19 +18,16 @@ GROUND_SETTINGS = "source", "size", "voxel_size", "seed", "preset"
 
 
 class GroundOptions:
-    source: EnumProperty(
-        name="Source", description="Where the ground's heights come from", items=SOURCES[:2]
-    )
-    size: FloatProperty(**SIZE)
-    voxel_size: FloatProperty(**VOXEL_SIZE)
-    seed: IntProperty(**SEED)
-    preset: EnumProperty(**PRESET)
+    source = declare.choice("Source", "Where the ground's heights come from", items=SOURCES[:2])
+    size = SourceSettings.size
+    voxel_size = SourceSettings.voxel_size
+    seed = SourceSettings.seed
+    preset = SourceSettings.preset
 
 
 class KARST_OT_add_terrain(GroundOptions, KarstOperator):
     """Add plain ground at the 3D cursor"""
 
-    bl_idname = "karst.add_terrain"
     bl_label = "Add Terrain"
     bl_options = {"REGISTER", "UNDO"}
 
@@ -44,6 +44,3 @@ class KARST_OT_add_terrain(GroundOptions, KarstOperator):
         with new_terrain(context, rough=is_clicked and has_view) as settings:
             for name in GROUND_SETTINGS:
                 setattr(settings, name, getattr(self, name))
-
-
-classes = (KARST_OT_add_terrain,)

@@ -3,12 +3,12 @@
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty
 
 from ..core.lengths import metres
 from ..core.sculpt.brushes import BRUSHES
 from ..scene.brush_settings import active_brush, tool_settings
 from ..scene.notices import set_status
+from ..scene.properties import declare
 from ..scene.roots import find_root, settings_of
 from ..scene.transforms import world_matrix
 from .brush_keys import is_for_other_keymap
@@ -23,21 +23,20 @@ pinned: list[tuple[int, int]] = []
 class KARST_OT_adjust_brush(bpy.types.Operator):
     """Set the brush's radius or strength by moving the mouse sideways"""
 
-    bl_idname = "karst.adjust_brush"
     bl_label = "Adjust Brush"
     bl_options = {"INTERNAL"}
 
-    setting: EnumProperty(
-        name="Setting",
-        description="What to change",
+    setting = declare.choice(
+        "Setting",
+        "What to change",
         items=[("radius", "Radius", "The brush's size"), ("strength", "Strength", "Its effect")],
-        options={"SKIP_SAVE"},
+        once=True,
     )
-    factor: FloatProperty(
-        name="Factor",
-        description="Multiply the setting by this at once. Zero follows the mouse instead",
+    factor = declare.number(
+        "Factor",
+        "Multiply the setting by this at once. Zero follows the mouse instead",
         min=0,
-        options={"SKIP_SAVE"},
+        once=True,
     )
 
     @classmethod
@@ -109,5 +108,4 @@ def _unpin() -> None:
         set_status(None)
 
 
-classes = (KARST_OT_adjust_brush,)
 unregister = _unpin

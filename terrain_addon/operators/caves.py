@@ -4,14 +4,6 @@ from collections.abc import Generator
 from typing import Any
 
 import bpy
-from bpy.props import (
-    BoolProperty,
-    EnumProperty,
-    FloatProperty,
-    FloatVectorProperty,
-    IntProperty,
-    StringProperty,
-)
 from mathutils import Vector
 
 from ..core.caves.cave import NARROWEST
@@ -31,15 +23,14 @@ from ..scene.layers.cave_systems import (
 )
 from ..scene.layers.tracking import catch_up
 from ..scene.links.recipe import recipe_of
-from ..scene.properties import links as described
-from ..scene.properties.strata_settings import DIP
+from ..scene.properties import declare
+from ..scene.properties.links import KarstLink
+from ..scene.properties.strata_settings import StrataSettings
 from ..scene.roots import active_root, settings_of
 from ..scene.runtime.terrain import terrain_of
 from ..scene.transforms import root_matrix
 from .base import KarstOperator
 from .progress import LongOperator
-
-_LOCATION: dict[str, Any] = {"subtype": "TRANSLATION", "options": {"SKIP_SAVE"}}
 
 
 def _location_of(operator: Any, context: Any) -> Vector:
@@ -52,67 +43,54 @@ def _location_of(operator: Any, context: Any) -> Vector:
 class KARST_OT_generate_caves(LongOperator):
     """Grow a connected cave system from an entrance at the 3D cursor"""
 
-    bl_idname = "karst.generate_caves"
     bl_label = "Generate Caves"
     bl_options = {"REGISTER", "UNDO"}
 
-    location: FloatVectorProperty(
-        name="Entrance", description="A point on the ground, or on a cave's floor", **_LOCATION
-    )
-    style: EnumProperty(
-        name="Style",
-        description="The pattern of the passages",
+    location = declare.point("Entrance", "A point on the ground, or on a cave's floor")
+    style = declare.choice(
+        "Style",
+        "The pattern of the passages",
         items=(
             ("BRANCHWORK", "Branchwork", "Winding passages that join as streams do"),
             ("MAZE", "Maze", "Canyons that cross along two sets of joints"),
             ("SHAFTS", "Shafts", "Levels that are joined by upright shafts"),
         ),
     )
-    length: FloatProperty(
-        name="Length",
-        description="That of all passages together",
-        default=2000.0,
-        min=1e-6,
-        step=10000,
-        subtype="DISTANCE",
+    length = declare.length(
+        "Length", "That of all passages together", default=2000.0, min=1e-6, step=10000
     )
-    passage_size: FloatProperty(
-        name="Passage Size",
-        description="The width of an ordinary tube. Canyons are narrower, and chambers far wider",
+    passage_size = declare.length(
+        "Passage Size",
+        "The width of an ordinary tube. Canyons are narrower, and chambers far wider",
         default=8.0,
         min=1e-6,
         soft_max=40.0,
-        subtype="DISTANCE",
     )
-    levels: IntProperty(
-        name="Levels",
-        description="How many old water tables the passages follow. 0 leaves it to the style",
+    levels = declare.integer(
+        "Levels",
+        "How many old water tables the passages follow. 0 leaves it to the style",
         min=0,
         max=32,
     )
-    chambers: IntProperty(
-        name="Chambers", description="How many in each kilometre", default=3, min=0, max=20
-    )
-    loops: FloatProperty(
-        name="Loops",
-        description="How many there are, as a multiple of what the style usually has",
+    chambers = declare.integer("Chambers", "How many in each kilometre", default=3, min=0, max=20)
+    loops = declare.number(
+        "Loops",
+        "How many there are, as a multiple of what the style usually has",
         default=1.0,
         min=0,
         max=10,
     )
-    entrances: IntProperty(
-        name="Further Entrances", description="How many more ways in to open", min=0, max=32
+    entrances = declare.integer("Further Entrances", "How many more ways in to open", min=0, max=32)
+    dip = declare.like(StrataSettings.strata_dip, once=True)
+    formations = KarstLink.formations
+    playable = declare.like(
+        KarstLink.playable,
+        description="Give every passage a floor, headroom and a grade that a player can walk",
     )
-    dip: FloatProperty(**DIP, options={"SKIP_SAVE"})
-    formations: FloatProperty(**described.FORMATIONS)
-    playable: BoolProperty(
-        **described.PLAYABLE
-        | {"description": "Give every passage a floor, headroom and a grade that a player can walk"}
-    )
-    seed: IntProperty(name="Seed", description="Each seed gives another system")
+    seed = declare.integer("Seed", "Each seed gives another system")
 
     def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        return self.start(context)
+        return self.begin(context)
 
     def steps(self, context: Any) -> Generator[float, None, None]:
         catch_up()
@@ -153,16 +131,15 @@ _MARKERS = {
 class KARST_OT_add_cave_marker(KarstOperator):
     """Add an empty at the 3D cursor that guides Generate Caves for as long as it is visible"""
 
-    bl_idname = "karst.add_cave_marker"
     bl_label = "Add Cave Marker"
     bl_options = {"REGISTER", "UNDO"}
 
-    role: EnumProperty(
-        name="Role",
-        description="What the empty marks",
+    role = declare.choice(
+        "Role",
+        "What the empty marks",
         items=[(role, *marker[:2]) for role, marker in _MARKERS.items()],
     )
-    location: FloatVectorProperty(name="Location", description="The empty's place", **_LOCATION)
+    location = declare.point("Location", "The empty's place")
 
     def run(self, context: Any) -> None:
         label, _, display, size = _MARKERS[self.role]
@@ -177,26 +154,20 @@ class KARST_OT_add_cave_marker(KarstOperator):
 class KARST_OT_add_cliffs(LongOperator):
     """Weather the steep ground around the 3D cursor into cliffs. They follow an empty box"""
 
-    bl_idname = "karst.add_cliffs"
     bl_label = "Add Cliffs"
     bl_options = {"REGISTER", "UNDO"}
     kind = "CLIFFS"
 
-    location: FloatVectorProperty(name="Center", description="The region's middle", **_LOCATION)
-    size: FloatProperty(
-        name="Size",
-        description="The width of the square region",
-        default=160.0,
-        min=1e-6,
-        step=1000,
-        subtype="DISTANCE",
+    location = declare.point("Center", "The region's middle")
+    size = declare.length(
+        "Size", "The width of the square region", default=160.0, min=1e-6, step=1000
     )
-    undercut: FloatProperty(**described.UNDERCUT)
-    steeper_than: FloatProperty(**described.STEEPER_THAN)
-    scree: FloatProperty(**described.SCREE)
+    undercut = KarstLink.undercut
+    steeper_than = KarstLink.steeper_than
+    scree = KarstLink.scree
 
     def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        return self.start(context)
+        return self.begin(context)
 
     def steps(self, context: Any) -> Generator[float, None, None]:
         catch_up()
@@ -210,24 +181,15 @@ class KARST_OT_add_cliffs(LongOperator):
 class KARST_OT_save_cave_map(KarstOperator):
     """Save a plan and a side view of the terrain's caves and tunnels as a picture"""
 
-    bl_idname = "karst.save_cave_map"
     bl_label = "Save Cave Map"
 
-    filepath: StringProperty(
-        name="File",
-        description="The PNG file",
-        subtype="FILE_PATH",
-        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+    filepath = declare.text("File", "The PNG file", subtype="FILE_PATH")
+    check_existing = declare.switch(
+        "Check Existing", "Warn of a file that is there", default=True, hidden=True
     )
-    check_existing: BoolProperty(
-        name="Check Existing",
-        description="Warn of a file that is there",
-        default=True,
-        options={"HIDDEN"},
-    )
-    resolution: IntProperty(
-        name="Resolution",
-        description="The length of the picture's longer side",
+    resolution = declare.integer(
+        "Resolution",
+        "The length of the picture's longer side",
         default=2048,
         min=256,
         max=8192,
@@ -249,11 +211,3 @@ class KARST_OT_save_cave_map(KarstOperator):
             raise KarstError("Choose a file for the cave map")
         root, path = active_root(context), absolute_path(bpy.path.ensure_ext(self.filepath, ".png"))
         save_cave_map(cave_map_of(root, terrain_of(root).field, self.resolution), path)
-
-
-classes = (
-    KARST_OT_generate_caves,
-    KARST_OT_add_cave_marker,
-    KARST_OT_add_cliffs,
-    KARST_OT_save_cave_map,
-)

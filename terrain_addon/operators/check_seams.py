@@ -19,7 +19,6 @@ from .base import KarstOperator
 class KARST_OT_check_seams(KarstOperator):
     """Check that the terrain's meshes form one closed surface, and go to the first fault"""
 
-    bl_idname = "karst.check_seams"
     bl_label = "Check Seams"
 
     def run(self, context: bpy.types.Context) -> None:
@@ -37,6 +36,3 @@ class KARST_OT_check_seams(KarstOperator):
             x, y, z = map(metres, (world_matrix(root) @ Vector(faults.first.tolist()))[:])
             raise KarstError(f"Found {faults}. The first is at ({x:.2f}, {y:.2f}, {z:.2f})")
         self.report({"INFO"}, f"No seams in {triangles:,} triangles")
-
-
-classes = (KARST_OT_check_seams,)

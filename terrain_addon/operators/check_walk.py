@@ -3,25 +3,25 @@
 from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty, IntProperty
 
 from ..core.errors import KarstError
 from ..scene.layers.tracking import catch_up
 from ..scene.notices import redraw
+from ..scene.properties import declare
 from ..scene.properties.walk_settings import (
     PLAYER_FIELDS,
     PRESET_ITEMS,
+    KarstWalkSettings,
     aids_of,
     player_of,
-    player_property,
     preset_player,
 )
 from ..scene.roots import active_root, find_root
 from ..scene.viewing.views import movable_space
-from ..scene.walking.marks import put_mark
+from ..scene.walking.marks import Role, put_mark
 from ..scene.walking.visits import visit_finding
 from ..scene.walking.walk_report import (
     keep_report,
@@ -34,43 +34,34 @@ from .base import KarstOperator
 from .ground_click import GroundClickOperator
 from .progress import LongOperator
 
-_ONCE: Any = {"SKIP_SAVE"}
 _MOST_REPORTED = 10  # hollows, and as many traps
-
-
-def _place(name: str, description: str) -> Any:
-    return FloatVectorProperty(
-        name=name, description=description, subtype="TRANSLATION", options=_ONCE
-    )
 
 
 class KARST_OT_check_walk(LongOperator):
     """Color the ground by where the player can go from the start, and find what blocks a goal"""
 
-    bl_idname = "karst.check_walk"
     bl_label = "Check Walk"
 
-    start: _place("Start", "Where the player starts. Left out, it is the marked start")
-    goal: _place("Goal", "Where the player must get to. Left out, it is each marked goal")
-    preset: EnumProperty(
-        name="Player",
-        description="Who walks. Left out, it is the terrain's own player",
+    start = declare.point("Start", "Where the player starts. Left out, it is the marked start")
+    goal = declare.point("Goal", "Where the player must get to. Left out, it is each marked goal")
+    preset = declare.choice(
+        "Player",
+        "Who walks. Left out, it is the terrain's own player",
         items=PRESET_ITEMS,
-        options=_ONCE,
+        once=True,
     )
-    radius: player_property("radius", options=_ONCE)
-    height: player_property("height", options=_ONCE)
-    step: player_property("step", options=_ONCE)
-    slope: player_property("slope", options=_ONCE)
-    everywhere: BoolProperty(
-        name="Everywhere",
-        description="Go on to check the ground far from the way, when the goals have been reached",
-        options=_ONCE,
+    radius = declare.unclamped(KarstWalkSettings.radius)
+    height = declare.unclamped(KarstWalkSettings.height)
+    step = declare.unclamped(KarstWalkSettings.step)
+    slope = declare.unclamped(KarstWalkSettings.slope)
+    everywhere = declare.switch(
+        "Everywhere",
+        "Go on to check the ground far from the way, when the goals have been reached",
+        once=True,
     )
 
     def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        # `self.start` is the property of that name.
-        return LongOperator.start(self, context)
+        return self.begin(context)
 
     def steps(self, context: Any) -> Generator[float, None, None]:
         catch_up()
@@ -100,7 +91,6 @@ class KARST_OT_check_walk(LongOperator):
 class KARST_OT_clear_walk(KarstOperator):
     """Forget the last Check Walk. The marks stay"""
 
-    bl_idname = "karst.clear_walk"
     bl_label = "Clear Check"
 
     def run(self, context: bpy.types.Context) -> None:
@@ -111,28 +101,26 @@ class KARST_OT_clear_walk(KarstOperator):
 class KARST_OT_mark_walk(GroundClickOperator):
     """Click the ground to mark the player's start, or a goal that is checked before each export"""
 
-    bl_idname = "karst.mark_walk"
     bl_label = "Mark"
     bl_options = {"UNDO"}
 
-    role: EnumProperty(
-        name="Role",
-        description="What the mark stands for",
+    role = declare.choice(
+        "Role",
+        "What the mark stands for",
         items=[("GOAL", "Goal", "Add a goal"), ("START", "Start", "Place the one start")],
     )
-    location: _place("Location", "Where the mark goes")
+    location = declare.point("Location", "Where the mark goes")
 
     def run(self, context: bpy.types.Context) -> None:
-        put_mark(active_root(context), self.role, self.location)
+        put_mark(active_root(context), cast(Role, self.role), self.location)
 
 
 class KARST_OT_go_to_finding(KarstOperator):
     """Take the view to what Check Walk found"""
 
-    bl_idname = "karst.go_to_finding"
     bl_label = "Go To Finding"
 
-    index: IntProperty(name="Index", description="Its place in the list, from 0", min=0)
+    index = declare.integer("Index", "Its place in the list, from 0", min=0)
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
@@ -145,6 +133,3 @@ class KARST_OT_go_to_finding(KarstOperator):
         if not report or self.index >= len(report.findings):
             raise KarstError("There is no such finding: run Check Walk first")
         visit_finding(movable_space(context), root, report, report.findings[self.index])
-
-
-classes = (KARST_OT_check_walk, KARST_OT_clear_walk, KARST_OT_mark_walk, KARST_OT_go_to_finding)

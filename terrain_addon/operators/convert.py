@@ -10,7 +10,6 @@ from .base import KarstOperator
 class KARST_OT_convert_to_mesh(KarstOperator):
     """Make an ordinary mesh of the terrain as it is shown, and hide the terrain"""
 
-    bl_idname = "karst.convert_to_mesh"
     bl_label = "Convert to Mesh"
     bl_options = {"REGISTER", "UNDO"}
 
@@ -20,6 +19,3 @@ class KARST_OT_convert_to_mesh(KarstOperator):
             bpy.ops.object.mode_set(mode="OBJECT")
         made = convert_to_mesh(context, root)
         self.report({"INFO"}, f"Made '{made.name}'. The terrain '{root.name}' is kept, hidden")
-
-
-classes = (KARST_OT_convert_to_mesh,)

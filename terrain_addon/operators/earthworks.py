@@ -3,15 +3,6 @@
 from typing import Any
 
 import bpy
-from bpy.props import (
-    BoolProperty,
-    CollectionProperty,
-    EnumProperty,
-    FloatProperty,
-    FloatVectorProperty,
-    IntProperty,
-    StringProperty,
-)
 
 from ..core.arrays import Floats
 from ..core.earthworks.flooding import flood
@@ -28,8 +19,8 @@ from ..scene.layers.tracking import catch_up
 from ..scene.links.networks import root_scale_of
 from ..scene.links.new_objects import kept_on_success, new_curve, new_marker
 from ..scene.links.recipe import Recipe, recipe_of
-from ..scene.properties import earthwork_settings as described
-from ..scene.properties.links import WIDTH
+from ..scene.properties import declare
+from ..scene.properties.earthwork_settings import EarthworkSettings
 from ..scene.roots import active_root
 from ..scene.runtime.terrain import terrain_of
 from ..scene.shading.layer_list import layer_named, layers_of
@@ -38,17 +29,13 @@ from .ground_clicks import ClickingOperator
 from .sculpt import KarstStrokePoint
 from .shapes import LinkOperator
 
-_ONCE: dict[str, Any] = {"options": {"SKIP_SAVE"}}
-_PLACE: dict[str, Any] = {"subtype": "TRANSLATION", **_ONCE}
-_WIDTH = WIDTH | {"description": "The width at a point whose own radius is 1"}
-
 
 class _BankOptions:
-    bank_angle: FloatProperty(**described.BANK_ANGLE)
-    bank_reach: FloatProperty(**described.BANK_REACH)
-    material: StringProperty(
-        name="Material",
-        description="The name of the material layer on it. If empty, the rules choose",
+    bank_angle = EarthworkSettings.bank_angle
+    bank_reach = EarthworkSettings.bank_reach
+    material = declare.text(
+        "Material",
+        "The name of the material layer on it. If empty, the rules choose",
         default="Soil",
         search=lambda operator, context, text: [x.name for x in layers_of(active_root(context))],
     )
@@ -73,13 +60,15 @@ def _channel_of(root: bpy.types.Object, name: str) -> int:
 class _RoadOptions(_BankOptions):
     kind = "ROAD"
 
-    width: FloatProperty(**_WIDTH)
-    shoulder: FloatProperty(**described.SHOULDER)
-    camber: FloatProperty(**described.CAMBER)
-    max_grade: FloatProperty(**described.MAX_GRADE)
-    tunnel_depth: FloatProperty(**described.TUNNEL_DEPTH)
-    headroom: FloatProperty(**described.HEADROOM)
-    bridge_height: FloatProperty(**described.BRIDGE_HEIGHT)
+    width = declare.length(
+        "Width", "The width at a point whose own radius is 1", default=6.0, min=2e-6, soft_max=128.0
+    )
+    shoulder = EarthworkSettings.shoulder
+    camber = EarthworkSettings.camber
+    max_grade = EarthworkSettings.max_grade
+    tunnel_depth = EarthworkSettings.tunnel_depth
+    headroom = EarthworkSettings.headroom
+    bridge_height = EarthworkSettings.bridge_height
 
     def finish(self: Any, obj: Any) -> None:
         """Warn if the road is steeper than its limit anywhere."""
@@ -95,24 +84,22 @@ class _RoadOptions(_BankOptions):
 class _RiverOptions(_BankOptions):
     kind = "RIVER"
 
-    width: FloatProperty(**_WIDTH | {"default": 8.0})
-    depth: FloatProperty(**described.DEPTH)
-    tunnel_depth: FloatProperty(**described.TUNNEL_DEPTH)
+    width = declare.like(_RoadOptions.width, default=8.0)
+    depth = EarthworkSettings.depth
+    tunnel_depth = EarthworkSettings.tunnel_depth
 
 
 class KARST_OT_road_from_curve(_RoadOptions, LinkOperator):
     """Cut and fill a road along each selected curve. It follows the curve and the ground"""
 
-    bl_idname = "karst.road_from_curve"
     bl_label = "Road from Curve"
 
-    follow: EnumProperty(**described.FOLLOW)
+    follow = EarthworkSettings.follow
 
 
 class KARST_OT_river_from_curve(_RiverOptions, LinkOperator):
     """Dig a river along each selected curve, from its higher end, and fill it with water"""
 
-    bl_idname = "karst.river_from_curve"
     bl_label = "River from Curve"
 
     def in_order(self, objects: list[Any]) -> list[Any]:
@@ -124,11 +111,10 @@ class KARST_OT_river_from_curve(_RiverOptions, LinkOperator):
 class KARST_OT_pad_from_object(_BankOptions, LinkOperator):
     """Level the ground under each selected object, at its lowest point, with banks all round"""
 
-    bl_idname = "karst.pad_from_object"
     bl_label = "Pad from Object"
     kind = "PAD"
 
-    shoulder: FloatProperty(**described.SHOULDER)
+    shoulder = EarthworkSettings.shoulder
 
 
 def _link_new(context: Any, root: bpy.types.Object, obj: bpy.types.Object, recipe: Recipe) -> None:
@@ -142,11 +128,12 @@ def _link_new(context: Any, root: bpy.types.Object, obj: bpy.types.Object, recip
 class _DrawOperator(ClickingOperator):
     prompt = "Click or drag along the ground. Backspace takes a point back, and Enter ends"
 
-    points: CollectionProperty(
-        name="Points",
-        description="The places to pass through, in world space",
-        type=KarstStrokePoint,
-        options={"SKIP_SAVE", "HIDDEN"},
+    points = declare.items(
+        KarstStrokePoint,
+        "Points",
+        "The places to pass through, in world space",
+        once=True,
+        hidden=True,
     )
 
     def has_points(self) -> bool:
@@ -173,26 +160,23 @@ class _DrawOperator(ClickingOperator):
 class KARST_OT_draw_road(_RoadOptions, _DrawOperator):
     """Click or drag on the terrain to lay a road. Its curve can be edited afterward"""
 
-    bl_idname = "karst.draw_road"
     bl_label = "Draw Road"
 
 
 class KARST_OT_draw_river(_RiverOptions, _DrawOperator):
     """Click or drag on the terrain to dig a river. Its curve can be edited afterward"""
 
-    bl_idname = "karst.draw_river"
     bl_label = "Draw River"
 
 
 class KARST_OT_find_route(_RoadOptions, ClickingOperator):
     """Click two places, and get a road between them that keeps to the grade, with switchbacks"""
 
-    bl_idname = "karst.find_route"
     bl_label = "Find Route"
     prompt, clicks = "Click where the road starts, and then where it ends", 2
 
-    start: FloatVectorProperty(name="Start", description="One end, in world space", **_PLACE)
-    goal: FloatVectorProperty(name="Goal", description="The other end, in world space", **_PLACE)
+    start = declare.point("Start", "One end, in world space")
+    goal = declare.point("Goal", "The other end, in world space")
 
     def has_points(self) -> bool:
         return bool(self.properties.is_property_set("goal"))
@@ -215,13 +199,10 @@ class KARST_OT_find_route(_RoadOptions, ClickingOperator):
 class KARST_OT_trace_rivers(_RiverOptions, KarstOperator):
     """Make rivers where the ground's largest streams would run. They widen on the way down"""
 
-    bl_idname = "karst.trace_rivers"
     bl_label = "Trace Rivers"
     bl_options = {"REGISTER", "UNDO"}
 
-    count: IntProperty(
-        name="Rivers", description="How many, with the tributaries", default=5, min=1, max=200
-    )
+    count = declare.integer("Rivers", "How many, with the tributaries", default=5, min=1, max=200)
 
     def run(self, context: Any) -> None:
         root = active_root(context)
@@ -232,16 +213,13 @@ class KARST_OT_trace_rivers(_RiverOptions, KarstOperator):
 class KARST_OT_add_lake(ClickingOperator):
     """Click on the terrain, in a cave too, to flood all that is connected up to that height"""
 
-    bl_idname = "karst.add_lake"
     bl_label = "Add Lake"
     prompt, clicks, kind = "Click where the shore is to be", 1, "LAKE"
 
-    location: FloatVectorProperty(
-        name="Location",
-        description="A point on the water's surface, in world space. If left out, the 3D cursor",
-        **_PLACE,
+    location = declare.point(
+        "Location", "A point on the water's surface, in world space. If left out, the 3D cursor"
     )
-    is_sea: BoolProperty(**described.IS_SEA, **_ONCE)
+    is_sea = declare.like(EarthworkSettings.is_sea, once=True)
 
     def has_points(self) -> bool:
         return bool(self.properties.is_property_set("location"))
@@ -260,15 +238,3 @@ class KARST_OT_add_lake(ClickingOperator):
         _link_new(context, root, marker, recipe_of(self))
         if not self.is_sea and (spill := spill_of(water)):
             self.report({"WARNING"}, spill_message(root, spill))
-
-
-classes = (
-    KARST_OT_road_from_curve,
-    KARST_OT_draw_road,
-    KARST_OT_find_route,
-    KARST_OT_river_from_curve,
-    KARST_OT_draw_river,
-    KARST_OT_trace_rivers,
-    KARST_OT_add_lake,
-    KARST_OT_pad_from_object,
-)

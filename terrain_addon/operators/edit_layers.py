@@ -5,7 +5,6 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import BoolProperty, FloatVectorProperty, IntProperty, StringProperty
 
 from ..core.errors import KarstError
 from ..core.sculpt.guide import pick
@@ -19,6 +18,7 @@ from ..scene.layers.refresh import put_back
 from ..scene.layers.tracking import notice_change, paused, running_jobs
 from ..scene.layers.watch import watch_of
 from ..scene.notices import set_status
+from ..scene.properties import declare
 from ..scene.roots import active_root, check_editable, is_root, settings_of
 from ..scene.runtime.terrain import terrain_of
 from ..scene.viewing.picking import Viewport
@@ -28,12 +28,7 @@ from .progress import LongOperator
 
 Steps = Generator[float, None, None]
 
-_ONCE: dict[str, Any] = {"options": {"SKIP_SAVE"}}
-_LAYER: dict[str, Any] = {
-    "name": "Layer",
-    "description": "The name of the layer. If empty, the active one",
-    **_ONCE,
-}
+_LAYER = declare.text("Layer", "The name of the layer. If empty, the active one", once=True)
 
 
 class _StackOperator(LongOperator):
@@ -42,17 +37,16 @@ class _StackOperator(LongOperator):
     bl_options = {"UNDO"}
 
     def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        return self.start(context)
+        return self.begin(context)
 
 
 class KARST_OT_add_edit_layer(KarstOperator):
     """Add an empty layer on top, for the next strokes"""
 
-    bl_idname = "karst.add_edit_layer"
     bl_label = "Add Edit Layer"
     bl_options = {"UNDO"}
 
-    name: StringProperty(name="Name", description="The layer's name", default="Layer", **_ONCE)
+    name = declare.text("Name", "The layer's name", default="Layer", once=True)
 
     def run(self, context: bpy.types.Context) -> None:
         operations.add_layer(active_root(context), self.properties.name or "Layer")
@@ -61,10 +55,9 @@ class KARST_OT_add_edit_layer(KarstOperator):
 class KARST_OT_remove_edit_layer(_StackOperator):
     """Delete the layer, or the group with its layers. A linked object is kept"""
 
-    bl_idname = "karst.remove_edit_layer"
     bl_label = "Delete Edit Layer"
 
-    name: StringProperty(**_LAYER)
+    name = _LAYER
 
     def steps(self, context: Any) -> Steps:
         root = active_root(context)
@@ -76,11 +69,10 @@ class KARST_OT_remove_edit_layer(_StackOperator):
 class KARST_OT_move_edit_layer(_StackOperator):
     """Move the layer up or down the list. Higher layers act on what lower ones made"""
 
-    bl_idname = "karst.move_edit_layer"
     bl_label = "Move Edit Layer"
 
-    name: StringProperty(**_LAYER)
-    index: IntProperty(name="Index", description="Its new place, from 0 for the oldest", **_ONCE)
+    name = _LAYER
+    index = declare.integer("Index", "Its new place, from 0 for the oldest", once=True)
 
     def steps(self, context: Any) -> Steps:
         root = active_root(context)
@@ -90,11 +82,10 @@ class KARST_OT_move_edit_layer(_StackOperator):
 class KARST_OT_duplicate_edit_layer(KarstOperator):
     """Copy the layer with the work that was made on it, and select the copy's handle"""
 
-    bl_idname = "karst.duplicate_edit_layer"
     bl_label = "Duplicate Edit Layer"
     bl_options = {"UNDO"}
 
-    name: StringProperty(**_LAYER)
+    name = _LAYER
 
     def execute(self, context: Any) -> set[Any]:
         with self.reporting():
@@ -112,10 +103,9 @@ class KARST_OT_duplicate_edit_layer(KarstOperator):
 class KARST_OT_merge_edit_layer(_StackOperator):
     """Merge the layer into the one below it, or the group into one layer. Shapes are applied"""
 
-    bl_idname = "karst.merge_edit_layer"
     bl_label = "Merge Edit Layer"
 
-    name: StringProperty(**_LAYER)
+    name = _LAYER
 
     def steps(self, context: Any) -> Steps:
         root = active_root(context)
@@ -127,15 +117,14 @@ class KARST_OT_merge_edit_layer(_StackOperator):
 class KARST_OT_group_edit_layer(_StackOperator):
     """Put the layer, and those whose objects are selected with it, in a group or in none"""
 
-    bl_idname = "karst.group_edit_layer"
     bl_label = "Group Edit Layers"
 
-    name: StringProperty(**_LAYER)
-    group: StringProperty(
-        name="Group",
-        description="The group's name. It is made if need be, and an empty name means none",
+    name = _LAYER
+    group = declare.text(
+        "Group",
+        "The group's name. It is made if need be, and an empty name means none",
         default="Group",
-        **_ONCE,
+        once=True,
     )
 
     def steps(self, context: Any) -> Steps:
@@ -149,26 +138,25 @@ class KARST_OT_group_edit_layer(_StackOperator):
 class KARST_OT_copy_to_layer(_StackOperator):
     """Copy or cut the work in a box around the 3D cursor into a new layer, to move or reuse it"""
 
-    bl_idname = "karst.copy_to_layer"
     bl_label = "Copy Box to Layer"
     bl_options = {"REGISTER", "UNDO"}
 
-    location: FloatVectorProperty(**LOCATION)
-    size: FloatVectorProperty(
-        name="Size",
-        description="The box's sides, along the terrain's axes",
+    location = LOCATION
+    size = declare.vector(
+        "Size",
+        "The box's sides, along the terrain's axes",
         default=(48, 48, 32),
         soft_min=1,
         step=100,
         subtype="XYZ_LENGTH",
     )
-    cut: BoolProperty(name="Cut", description="Take the brush work out of its old layers", **_ONCE)
-    name: StringProperty(name="Name", description="The new layer's name", default="Copy", **_ONCE)
-    terrain: StringProperty(
-        name="Into Terrain",
-        description="The root of another terrain to put the layer in. If empty, the same one",
+    cut = declare.switch("Cut", "Take the brush work out of its old layers", once=True)
+    name = declare.text("Name", "The new layer's name", default="Copy", once=True)
+    terrain = declare.text(
+        "Into Terrain",
+        "The root of another terrain to put the layer in. If empty, the same one",
         search=lambda self, context, text: [o.name for o in context.scene.objects if is_root(o)],
-        **_ONCE,
+        once=True,
     )
 
     def steps(self, context: Any) -> Steps:
@@ -186,16 +174,10 @@ class KARST_OT_copy_to_layer(_StackOperator):
 class KARST_OT_pick_edit_layer(KarstOperator):
     """Click on the terrain to choose the layer that made the rock there"""
 
-    bl_idname = "karst.pick_edit_layer"
     bl_label = "Pick Edit Layer"
     bl_options = {"UNDO"}
 
-    location: FloatVectorProperty(
-        name="Location",
-        description="A point on the surface, in world space",
-        subtype="TRANSLATION",
-        **_ONCE,
-    )
+    location = declare.point("Location", "A point on the surface, in world space")
 
     def run(self, context: bpy.types.Context) -> None:
         terrain = terrain_of(active_root(context))
@@ -234,7 +216,6 @@ class KARST_OT_pick_edit_layer(KarstOperator):
 class KARST_OT_wait_for_layers(bpy.types.Operator):
     """Let Esc take back a change whose layers are still being updated"""
 
-    bl_idname = "karst.wait_for_layers"
     bl_label = "Cancel Layer Update"
     bl_options = {"INTERNAL", "UNDO"}
 
@@ -255,16 +236,3 @@ class KARST_OT_wait_for_layers(bpy.types.Operator):
 
     def cancel(self, context: Any) -> None:
         context.window_manager.event_timer_remove(self._timer)
-
-
-classes = (
-    KARST_OT_add_edit_layer,
-    KARST_OT_remove_edit_layer,
-    KARST_OT_move_edit_layer,
-    KARST_OT_duplicate_edit_layer,
-    KARST_OT_merge_edit_layer,
-    KARST_OT_group_edit_layer,
-    KARST_OT_copy_to_layer,
-    KARST_OT_pick_edit_layer,
-    KARST_OT_wait_for_layers,
-)

@@ -4,13 +4,6 @@ from collections.abc import Generator
 from typing import Any
 
 import bpy
-from bpy.props import (
-    EnumProperty,
-    FloatProperty,
-    FloatVectorProperty,
-    IntProperty,
-    StringProperty,
-)
 
 from ..core.errors import KarstError
 from ..core.field.open_ground import height_under
@@ -19,14 +12,15 @@ from ..files.heightmap import read_heightmap
 from ..files.paths import absolute_path
 from ..scene.layers import reliefs
 from ..scene.layers.picking import activate
+from ..scene.properties import declare
 from ..scene.properties.relief_settings import (
-    EDGE,
     EROSION_PRESET_ITEMS,
     EROSION_SLIDERS,
     OUTLINE_ITEMS,
     RESOLUTION_ITEMS,
-    SEA_LEVEL,
     STAMP_MODE_ITEMS,
+    KarstErosion,
+    KarstGroundPatch,
 )
 from ..scene.roots import active_root
 from ..scene.runtime.terrain import Terrain, terrain_of
@@ -37,13 +31,7 @@ from .progress import LongOperator
 
 Steps = Generator[float, None, None]
 
-_ONCE: dict[str, Any] = {"options": {"SKIP_SAVE"}}
 _EROSION_VALUES = ("preset", "seed", *EROSION_SLIDERS, "sea_level", "resolution")
-
-
-def _unclamped(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Make a property's limits soft, so that a script's bad value is refused and not changed."""
-    return {f"soft_{k}" if k in ("min", "max") else k: v for k, v in arguments.items()} | _ONCE
 
 
 class _PatchOperator(LongOperator):
@@ -69,51 +57,45 @@ class _PatchOperator(LongOperator):
 class KARST_OT_erode_landscape(_PatchOperator):
     """Let water cut valleys, ridges and gullies into the ground, in a new layer"""
 
-    bl_idname = "karst.erode_landscape"
     bl_label = "Erode Landscape"
 
-    preset: EnumProperty(
-        name="Preset",
-        description="The kind of land, which sets the sliders. By default it suits the terrain",
+    preset = declare.choice(
+        "Preset",
+        "The kind of land, which sets the sliders. By default it suits the terrain",
         items=EROSION_PRESET_ITEMS,
-        **_ONCE,
+        once=True,
     )
-    seed: IntProperty(name="Seed", description="Gives other valleys", **_ONCE)
-    age: FloatProperty(**_unclamped(EROSION_SLIDERS["age"]))
-    valley_size: FloatProperty(**_unclamped(EROSION_SLIDERS["valley_size"]))
-    gullies: FloatProperty(**_unclamped(EROSION_SLIDERS["gullies"]))
-    softness: FloatProperty(**_unclamped(EROSION_SLIDERS["softness"]))
-    sediment: FloatProperty(**_unclamped(EROSION_SLIDERS["sediment"]))
-    scree_angle: FloatProperty(**_unclamped(EROSION_SLIDERS["scree_angle"]))
-    ledges: FloatProperty(**_unclamped(EROSION_SLIDERS["ledges"]))
-    karst: FloatProperty(**_unclamped(EROSION_SLIDERS["karst"]))
-    sea_level: FloatProperty(**SEA_LEVEL, **_ONCE)
-    resolution: EnumProperty(
-        name="Resolution",
-        description="The samples along the longer side. By default a cell is about two voxels",
+    seed = declare.integer("Seed", "Gives other valleys", once=True)
+    age = declare.unclamped(KarstErosion.age)
+    valley_size = declare.unclamped(KarstErosion.valley_size)
+    gullies = declare.unclamped(KarstErosion.gullies)
+    softness = declare.unclamped(KarstErosion.softness)
+    sediment = declare.unclamped(KarstErosion.sediment)
+    scree_angle = declare.unclamped(KarstErosion.scree_angle)
+    ledges = declare.unclamped(KarstErosion.ledges)
+    karst = declare.unclamped(KarstErosion.karst)
+    sea_level = declare.like(KarstErosion.sea_level, once=True)
+    resolution = declare.choice(
+        "Resolution",
+        "The samples along the longer side. By default a cell is about two voxels",
         items=RESOLUTION_ITEMS,
-        **_ONCE,
+        once=True,
     )
-    area: EnumProperty(
-        name="Area",
-        description="What to erode. Giving a location or a size also asks for a region",
+    area = declare.choice(
+        "Area",
+        "What to erode. Giving a location or a size also asks for a region",
         items=(
             ("WORLD", "World", "All of the terrain"),
             ("REGION", "Region", "The ground around the 3D cursor, within a handle"),
         ),
-        **_ONCE,
+        once=True,
     )
-    location: FloatVectorProperty(**LOCATION)
-    size: FloatProperty(
-        name="Size",
-        description="The region's width. If left out, half the terrain's",
-        subtype="DISTANCE",
-        **_ONCE,
-    )
-    edge: FloatProperty(**_unclamped(EDGE))
+    location = LOCATION
+    size = declare.length("Size", "The region's width. If left out, half the terrain's", once=True)
+    edge = declare.unclamped(KarstGroundPatch.edge)
 
     def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        return self.start(context)
+        return self.begin(context)
 
     def steps(self, context: Any) -> Steps:
         root, region = active_root(context), None
@@ -129,31 +111,21 @@ class KARST_OT_add_height_stamp(_PatchOperator):
     """Press a mountain, a crater or a canyon from a heightmap file into the ground at the 3D \
 cursor, as a layer that stays movable"""
 
-    bl_idname = "karst.add_height_stamp"
     bl_label = "Add Height Stamp"
 
-    filepath: StringProperty(
-        name="File",
-        description="The heightmap to read",
-        subtype="FILE_PATH",
-        options={"SKIP_SAVE", "PATH_SUPPORTS_BLEND_RELATIVE"},
+    filepath = declare.text("File", "The heightmap to read", subtype="FILE_PATH", once=True)
+    mode = declare.choice("Mode", "How it meets the ground", items=STAMP_MODE_ITEMS)
+    outline = declare.choice("Outline", "Where it fades out", items=OUTLINE_ITEMS)
+    edge = declare.unclamped(KarstGroundPatch.edge)
+    location = LOCATION
+    size = declare.length(
+        "Size", "Its width from west to east. If left out, half the terrain's", once=True
     )
-    mode: EnumProperty(name="Mode", description="How it meets the ground", items=STAMP_MODE_ITEMS)
-    outline: EnumProperty(name="Outline", description="Where it fades out", items=OUTLINE_ITEMS)
-    edge: FloatProperty(**_unclamped(EDGE))
-    location: FloatVectorProperty(**LOCATION)
-    size: FloatProperty(
-        name="Size",
-        description="Its width from west to east. If left out, half the terrain's",
-        subtype="DISTANCE",
-        **_ONCE,
-    )
-    height: FloatProperty(
-        name="Height",
-        description="From its lowest point to its highest. If left out, in the file's proportion "
+    height = declare.length(
+        "Height",
+        "From its lowest point to its highest. If left out, in the file's proportion "
         "to its width, or else a quarter of that",
-        subtype="DISTANCE",
-        **_ONCE,
+        once=True,
     )
 
     def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
@@ -187,7 +159,6 @@ cursor, as a layer that stays movable"""
 class KARST_OT_finish_erosion(KarstOperator):
     """Work out the full result in place of the preview"""
 
-    bl_idname = "karst.finish_erosion"
     bl_label = "Finish Erosion"
     bl_options = {"UNDO", "INTERNAL"}
 
@@ -199,6 +170,3 @@ class KARST_OT_finish_erosion(KarstOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         reliefs.finish_previews(active_root(context))
-
-
-classes = (KARST_OT_erode_landscape, KARST_OT_add_height_stamp, KARST_OT_finish_erosion)

@@ -7,7 +7,6 @@ from contextlib import closing
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, StringProperty
 
 from ..core.errors import KarstError
 from ..files.export.background.whole_export import export_in_background, suits_background
@@ -16,6 +15,7 @@ from ..files.export.layouts import LAYOUTS
 from ..files.export.proposals import edited_region, proposed_folder
 from ..files.export.snapshot import snapshot_of, unit_of
 from ..scene.layers.tracking import catch_up
+from ..scene.properties import declare
 from ..scene.roots import active_root
 from ..scene.walking.walk_report import goal_warnings
 from .export_settings import (
@@ -33,25 +33,21 @@ from .progress import LongOperator
 _LOOK_EVERY = 0.2  # seconds between two looks at a background Blender
 
 
-class KARST_OT_export(ExportProperties, LongOperator):
+class KARST_OT_export(ExportProperties, LongOperator):  # type: ignore[misc]  # its `layout`
     """Export the terrain as tiles with LODs for a game engine, or as it is shown"""
 
-    bl_idname = "karst.export"
     bl_label = "Export Terrain"
 
-    shard: StringProperty(
-        name="Shard",
-        description="Export only part I of N of the tiles, written as I/N",
-        options={"HIDDEN", "SKIP_SAVE"},
+    shard = declare.text(
+        "Shard", "Export only part I of N of the tiles, written as I/N", once=True, hidden=True
     )
-    use_saved: BoolProperty(
-        name="Use Saved Settings",
-        description="Start the dialog from the settings in the Export panel",
-        options={"HIDDEN", "SKIP_SAVE"},
+    use_saved = declare.switch(
+        "Use Saved Settings",
+        "Start the dialog from the settings in the Export panel",
+        once=True,
+        hidden=True,
     )
-    filter_folder: BoolProperty(
-        name="Folders", description="Show folders", default=True, options={"HIDDEN"}
-    )
+    filter_folder = declare.switch("Folders", "Show folders", default=True, hidden=True)
 
     _interactive = _offers_region = _in_background = False
     _next_look = 0.0
@@ -104,7 +100,7 @@ class KARST_OT_export(ExportProperties, LongOperator):
 
     def execute(self, context: Any) -> set[Any]:
         if self._interactive:
-            return self.start(context)
+            return self.begin(context)
         with self.reporting():
             self.run(context)
             return {"FINISHED"}
@@ -167,8 +163,7 @@ class KARST_OT_export(ExportProperties, LongOperator):
 
 
 def _menu_item(menu: Any, context: bpy.types.Context) -> None:
-    menu.layout.operator(KARST_OT_export.bl_idname, text="Karst Terrain (.glb, .fbx, .obj)")
+    menu.layout.operator("karst.export", text="Karst Terrain (.glb, .fbx, .obj)")
 
 
-classes = (KARST_OT_export,)
 menus = (("TOPBAR_MT_file_export", _menu_item),)

@@ -5,15 +5,6 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import (
-    BoolProperty,
-    EnumProperty,
-    FloatProperty,
-    FloatVectorProperty,
-    IntProperty,
-    PointerProperty,
-    StringProperty,
-)
 
 from ..core.errors import KarstError
 from ..files.export.engines import ENGINES
@@ -21,6 +12,7 @@ from ..files.export.export_options import MOST_LODS, ExportOptions
 from ..files.export.formats import FORMATS
 from ..files.export.layouts import LAYOUTS
 from ..files.export.snapshot import unit_of
+from ..scene.properties import declare
 
 
 def _items(table: dict[str, Any]) -> list[tuple[str, str, str]]:
@@ -28,92 +20,73 @@ def _items(table: dict[str, Any]) -> list[tuple[str, str, str]]:
 
 
 class ExportProperties:
-    directory: StringProperty(
-        name="Folder",
-        description="The folder to export to. It is made if it is missing",
-        subtype="DIR_PATH",
-        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+    directory = declare.text(
+        "Folder", "The folder to export to. It is made if it is missing", subtype="DIR_PATH"
     )
-    layout: EnumProperty(
-        name="Layout",
-        description="How the terrain is cut into meshes",
-        items=_items(LAYOUTS),
+    layout = declare.choice("Layout", "How the terrain is cut into meshes", items=_items(LAYOUTS))
+    engine = declare.choice(
+        "Engine", "The game engine whose conventions the tiles follow", items=_items(ENGINES)
     )
-    engine: EnumProperty(
-        name="Engine",
-        description="The game engine whose conventions the tiles follow",
-        items=_items(ENGINES),
+    format = declare.choice(
+        "Format", "The file format, unless an engine fixes it", items=_items(FORMATS)
     )
-    format: EnumProperty(
-        name="Format",
-        description="The file format, unless an engine fixes it",
-        items=_items(FORMATS),
-    )
-    tile_size: FloatProperty(
-        name="Tile Size",
-        description="The side of a tile, rounded to whole voxels",
+    tile_size = declare.number(
+        "Tile Size",
+        "The side of a tile, rounded to whole voxels",
         default=ExportOptions.tile_size,
         soft_min=0,
         unit="LENGTH",
     )
-    lods: IntProperty(
-        name="LODs",
-        description="The levels of detail in each tile",
+    lods = declare.integer(
+        "LODs",
+        "The levels of detail in each tile",
         default=ExportOptions.lods,
         soft_min=1,
         soft_max=MOST_LODS,
     )
-    simplify: BoolProperty(
-        name="Simplify",
-        description="Leave out the triangles of LOD 0 that the shape does not need",
+    simplify = declare.switch(
+        "Simplify",
+        "Leave out the triangles of LOD 0 that the shape does not need",
         default=ExportOptions.simplify,
     )
-    error: FloatProperty(
-        name="Error",
-        description="How far LOD 0 may lie from the terrain. Zero stands for a fifth of a voxel",
+    error = declare.number(
+        "Error",
+        "How far LOD 0 may lie from the terrain. Zero stands for a fifth of a voxel",
         soft_min=0,
         step=1,
         unit="LENGTH",
     )
-    collision: BoolProperty(
-        name="Collision",
-        description="Make LOD 0 of each tile solid in the engine",
-        default=ExportOptions.collision,
+    collision = declare.switch(
+        "Collision", "Make LOD 0 of each tile solid in the engine", default=ExportOptions.collision
     )
-    lightmap_uvs: BoolProperty(
-        name="Lightmap UVs", description="Give the ground's meshes a UV map without overlaps"
+    lightmap_uvs = declare.switch(
+        "Lightmap UVs", "Give the ground's meshes a UV map without overlaps"
     )
-    scatter: BoolProperty(
-        name="Scatter", description="Export the enabled scatter sets as instances", default=True
+    scatter = declare.switch(
+        "Scatter", "Export the enabled scatter sets as instances", default=True
     )
-    water: BoolProperty(name="Water", description="Export the rivers and lakes", default=True)
-    props: StringProperty(name="Props", description="The collection whose objects come along")
-    player: BoolProperty(
-        name="Player", description="Add a player to the Godot scene, so that F6 walks the level"
-    )
-    erosion_maps: BoolProperty(
-        name="Erosion Maps", description="Add erosion's maps of flow, wear and sediment"
-    )
-    processes: IntProperty(
-        name="Processes",
-        description="How many Blenders share the work. Zero stands for as many as pay and fit",
+    water = declare.switch("Water", "Export the rivers and lakes", default=True)
+    props = declare.text("Props", "The collection whose objects come along")
+    player = declare.switch("Player", "Add a player to the Godot scene, so that F6 walks the level")
+    erosion_maps = declare.switch("Erosion Maps", "Add erosion's maps of flow, wear and sediment")
+    processes = declare.integer(
+        "Processes",
+        "How many Blenders share the work. Zero stands for as many as pay and fit",
         soft_min=0,
         soft_max=32,
     )
-    use_region: BoolProperty(
-        name="Region", description="Export only the tiles that overlap a rectangle"
-    )
-    region_min: FloatVectorProperty(
-        name="From",
-        description="The region's south-west corner, in world space",
+    use_region = declare.switch("Region", "Export only the tiles that overlap a rectangle")
+    region_min = declare.vector(
+        "From",
+        "The region's south-west corner, in world space",
         size=2,
         default=(-128, -128),
         subtype="XYZ",
         unit="LENGTH",
     )
-    region_max: FloatVectorProperty(
-        name="To",
-        description="The region's north-east corner, in world space",
+    region_max = declare.vector(
+        "To",
+        "The region's north-east corner, in world space",
         size=2,
         default=(128, 128),
         subtype="XYZ",
@@ -140,18 +113,17 @@ def value_of(properties: Any, name: str, unit: float) -> Any:
 
 def _shown(name: str) -> Any:
     """Return a property that stands in for a length in the panel, and shows `value_of` it."""
-    stored = ExportProperties.__annotations__[name]
-    return stored.function(
-        **stored.keywords,
+    return declare.like(
+        getattr(ExportProperties, name),
         get=lambda self: value_of(self, name, unit_of(self.id_data)),
         set=lambda self, value: setattr(self, name, value),
     )
 
 
 class KarstExportSettings(ExportProperties, bpy.types.PropertyGroup):
-    shown_tile_size: _shown("tile_size")
-    shown_region_min: _shown("region_min")
-    shown_region_max: _shown("region_max")
+    shown_tile_size = _shown("tile_size")
+    shown_region_min = _shown("region_min")
+    shown_region_max = _shown("region_max")
 
 
 def saved_settings(root: bpy.types.Object) -> Any:
@@ -198,14 +170,8 @@ def draw_options(layout: Any, values: Any) -> None:
         layout.prop(values, shown, text=f"{name.title()} (Auto)" if automatic else None)
 
 
-classes = (KarstExportSettings,)
-
-
-def register() -> None:
-    bpy.types.Object.karst_export = PointerProperty(  # type: ignore[attr-defined, func-returns-value]
-        name="Karst Export", description="A terrain's export settings", type=KarstExportSettings
+attached = {
+    "Object.karst_export": declare.pointer(
+        KarstExportSettings, "Karst Export", "A terrain's export settings"
     )
-
-
-def unregister() -> None:
-    del bpy.types.Object.karst_export  # type: ignore[attr-defined]
+}

@@ -5,12 +5,12 @@ import time
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty
 
 from ..core.errors import KarstError
 from ..core.flight import compass_point
 from ..core.lengths import metres
 from ..scene.notices import reported_once
+from ..scene.properties import declare
 from ..scene.properties.session import session_of
 from ..scene.roots import active_root, find_root
 from ..scene.state import state
@@ -193,14 +193,11 @@ def _land(context: bpy.types.Context) -> None:
 class KARST_OT_fly(KarstOperator):
     """Fly the view with W, A, S, D and the mouse. Esc returns to where you began"""
 
-    bl_idname = "karst.fly"
     bl_label = "Fly"
     bl_options = {"BLOCKING", "GRAB_CURSOR"}
 
-    walk: BoolProperty(
-        name="Walk",
-        description="Start on foot, with the player's size, gravity and collision",
-        options={"SKIP_SAVE"},
+    walk = declare.switch(
+        "Walk", "Start on foot, with the player's size, gravity and collision", once=True
     )
 
     @classmethod
@@ -247,11 +244,10 @@ class KARST_OT_fly(KarstOperator):
 
 
 def _navigation_menu(menu: Any, context: bpy.types.Context) -> None:
-    menu.layout.operator(KARST_OT_fly.bl_idname, text="Karst Fly")
-    menu.layout.operator(KARST_OT_fly.bl_idname, text="Karst Walk").walk = True
+    menu.layout.operator("karst.fly", text="Karst Fly")
+    menu.layout.operator("karst.fly", text="Karst Walk").walk = True
 
 
-classes = (KARST_OT_fly,)
 menus = (("VIEW3D_MT_view_navigation", _navigation_menu),)
 
 

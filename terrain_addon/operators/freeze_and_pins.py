@@ -2,12 +2,12 @@
 
 import bpy
 import numpy as np
-from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty
 
 from ..core.errors import KarstError
 from ..core.lattice import CELLS
 from ..core.policy.pin_limits import pin_around
-from ..scene.properties.policy_settings import PIN_LOD
+from ..scene.properties import declare
+from ..scene.properties.policy_settings import KarstPin
 from ..scene.roots import active_root, settings_of
 from ..scene.runtime.pins import add_pin, remove_pin
 from ..scene.runtime.terrain import terrain_of
@@ -19,13 +19,10 @@ from .base import KarstOperator
 class KARST_OT_freeze_plan(KarstOperator):
     """Keep the chunks as they are while the view moves, or let them follow it again"""
 
-    bl_idname = "karst.freeze_plan"
     bl_label = "Freeze Plan"
 
-    frozen: BoolProperty(
-        name="Frozen",
-        description="Whether the plan ignores the view. Left out, this toggles",
-        options={"SKIP_SAVE"},
+    frozen = declare.switch(
+        "Frozen", "Whether the plan ignores the view. Left out, this toggles", once=True
     )
 
     def run(self, context: bpy.types.Context) -> None:
@@ -37,25 +34,20 @@ class KARST_OT_freeze_plan(KarstOperator):
 class KARST_OT_add_pin(KarstOperator):
     """Hold a square of the terrain around the 3D cursor at one LOD"""
 
-    bl_idname = "karst.add_pin"
     bl_label = "Add Pin"
     bl_options = {"REGISTER", "UNDO"}
 
-    location: FloatVectorProperty(
-        name="Location",
-        description="The square's center in world space. Left out, it is the 3D cursor",
-        subtype="TRANSLATION",
-        options={"SKIP_SAVE"},
+    location = declare.point(
+        "Location", "The square's center in world space. Left out, it is the 3D cursor"
     )
-    size: FloatProperty(
-        name="Size",
-        description="The square's side. Left out, it is 128 voxels",
-        subtype="DISTANCE",
+    size = declare.length(
+        "Size",
+        "The square's side. Left out, it is 128 voxels",
         default=4.0 * CELLS,
         min=0,
-        options={"SKIP_SAVE"},
+        once=True,
     )
-    lod: IntProperty(**PIN_LOD)
+    lod = KarstPin.lod
 
     def run(self, context: bpy.types.Context) -> None:
         assert context.scene
@@ -76,7 +68,6 @@ class KARST_OT_add_pin(KarstOperator):
 class KARST_OT_remove_pin(KarstOperator):
     """Remove the selected pin"""
 
-    bl_idname = "karst.remove_pin"
     bl_label = "Remove Pin"
     bl_options = {"UNDO"}
 
@@ -87,6 +78,3 @@ class KARST_OT_remove_pin(KarstOperator):
         if settings.active_pin >= len(settings.pins):
             raise KarstError("No pin is selected")
         remove_pin(root, settings.active_pin)
-
-
-classes = (KARST_OT_freeze_plan, KARST_OT_add_pin, KARST_OT_remove_pin)

@@ -5,12 +5,12 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import FloatVectorProperty, IntProperty, StringProperty
 
 from ..core.errors import KarstError
 from ..core.walking.entrances import find_entrances
 from ..core.walking.sight import place_of_work
 from ..scene.layers.entries import entry_named, members_of
+from ..scene.properties import declare
 from ..scene.properties.walk_settings import player_of
 from ..scene.roots import active_root
 from ..scene.runtime.terrain import terrain_of
@@ -28,15 +28,9 @@ _GROUND_DISTANCE, _ENTRANCE_DISTANCE = 15.0, 8.0  # player's heights
 class KARST_OT_go_to_ground(GroundClickOperator):
     """Click the ground to take the view close to it, and orbit that point"""
 
-    bl_idname = "karst.go_to_ground"
     bl_label = "Go To Ground"
 
-    location: FloatVectorProperty(
-        name="Location",
-        description="The point to go to",
-        subtype="TRANSLATION",
-        options={"SKIP_SAVE"},
-    )
+    location = declare.point("Location", "The point to go to")
 
     def run(self, context: bpy.types.Context) -> None:
         root, space = active_root(context), movable_space(context)
@@ -54,14 +48,9 @@ class KARST_OT_go_to_ground(GroundClickOperator):
 class KARST_OT_go_to_layer(KarstOperator):
     """Take the view to the work of the active edit layer, and inside if that is a cave"""
 
-    bl_idname = "karst.go_to_layer"
     bl_label = "Go To Layer"
 
-    name: StringProperty(
-        name="Name",
-        description="The edit layer. Left out, it is the active one",
-        options={"SKIP_SAVE"},
-    )
+    name = declare.text("Name", "The edit layer. Left out, it is the active one", once=True)
 
     def run(self, context: bpy.types.Context) -> None:
         root, space = active_root(context), movable_space(context)
@@ -81,18 +70,17 @@ class KARST_OT_go_to_layer(KarstOperator):
 class KARST_OT_go_to_entrance(LongOperator):
     """Take the view to a cave's entrance. Each click goes on to the next one"""
 
-    bl_idname = "karst.go_to_entrance"
     bl_label = "Go To Entrance"
 
-    index: IntProperty(
-        name="Index",
-        description="Which entrance, from 0 for the largest cave's. Left out, it is the next one",
+    index = declare.integer(
+        "Index",
+        "Which entrance, from 0 for the largest cave's. Left out, it is the next one",
         min=0,
-        options={"SKIP_SAVE"},
+        once=True,
     )
 
     def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        return self.start(context)
+        return self.begin(context)
 
     def steps(self, context: Any) -> Generator[float, None, None]:
         root, space = active_root(context), movable_space(context)
@@ -115,9 +103,8 @@ class KARST_OT_go_to_entrance(LongOperator):
 
 
 def _navigation_menu(menu: Any, context: bpy.types.Context) -> None:
-    for operator in classes:
+    for operator in (KARST_OT_go_to_ground, KARST_OT_go_to_layer, KARST_OT_go_to_entrance):
         menu.layout.operator(operator.bl_idname, text=f"Karst {operator.bl_label}")
 
 
-classes = (KARST_OT_go_to_ground, KARST_OT_go_to_layer, KARST_OT_go_to_entrance)
 menus = (("VIEW3D_MT_view_navigation", _navigation_menu),)

@@ -4,26 +4,23 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty
 
 from ..scene.create import select_only
 from ..scene.layers.boxes import box_at, remove_debris
 from ..scene.layers.tracking import paused
 from ..scene.links.drop import drop_to_ground
 from ..scene.links.surfaces import add_surface
-from ..scene.properties.links import SIZE
+from ..scene.properties import declare
+from ..scene.properties.links import KarstSurface
 from ..scene.roots import active_root
 from ..scene.runtime.terrain import Terrain, terrain_of
 from ..scene.transforms import scale_of
 from .base import KarstOperator
 from .shapes import root_for_selection
 
-LOCATION: dict[str, Any] = {
-    "name": "Location",
-    "description": "The middle of the region, in world space. If left out, the 3D cursor",
-    "subtype": "TRANSLATION",
-    "options": {"SKIP_SAVE"},
-}
+LOCATION = declare.point(
+    "Location", "The middle of the region, in world space. If left out, the 3D cursor"
+)
 
 
 def middle_of(operator: Any, context: Any, terrain: Terrain) -> list[float]:
@@ -35,19 +32,11 @@ def middle_of(operator: Any, context: Any, terrain: Terrain) -> list[float]:
 class KARST_OT_remove_debris(KarstOperator):
     """Remove each piece of floating rock that lies wholly within a cube around the 3D cursor"""
 
-    bl_idname = "karst.remove_debris"
     bl_label = "Remove Debris"
     bl_options = {"REGISTER", "UNDO"}
 
-    location: FloatVectorProperty(**LOCATION)
-    size: FloatProperty(
-        name="Size",
-        description="The side of the cube",
-        default=128.0,
-        soft_min=1.0,
-        step=100,
-        subtype="DISTANCE",
-    )
+    location = LOCATION
+    size = declare.length("Size", "The side of the cube", default=128.0, soft_min=1.0, step=100)
 
     def run(self, context: bpy.types.Context) -> None:
         terrain = terrain_of(active_root(context))
@@ -60,28 +49,23 @@ class KARST_OT_remove_debris(KarstOperator):
 class KARST_OT_drop_to_ground(KarstOperator):
     """Stand the selected objects on the ground or cave floor under them. Buried ones rise"""
 
-    bl_idname = "karst.drop_to_ground"
     bl_label = "Drop to Ground"
     bl_options = {"REGISTER", "UNDO"}
 
-    anchor: EnumProperty(
-        name="Rest On",
-        description="What meets the ground",
+    anchor = declare.choice(
+        "Rest On",
+        "What meets the ground",
         items=(
             ("BOTTOM", "Bottom", "The level of the object's lowest point, its children included"),
             ("ORIGIN", "Origin", "The object's origin, as for a tree with roots"),
         ),
     )
-    align: FloatProperty(
-        name="Align to Slope",
-        description="How far to tilt each object toward the ground's normal. 0 keeps its rotation",
-        min=0.0,
-        max=1.0,
-        subtype="FACTOR",
+    align = declare.share(
+        "Align to Slope",
+        "How far to tilt each object toward the ground's normal. 0 keeps its rotation",
     )
-    stay: BoolProperty(
-        name="Stay on Ground",
-        description="Rise and fall with the ground when it changes, and move with the terrain",
+    stay = declare.switch(
+        "Stay on Ground", "Rise and fall with the ground when it changes, and move with the terrain"
     )
 
     def run(self, context: Any) -> None:
@@ -96,12 +80,11 @@ class KARST_OT_drop_to_ground(KarstOperator):
 class KARST_OT_add_surface(KarstOperator):
     """Add a welded mesh of the ground around the 3D cursor, for scatter, Shrinkwrap and physics"""
 
-    bl_idname = "karst.add_surface"
     bl_label = "Add Surface Object"
     bl_options = {"REGISTER", "UNDO"}
 
-    location: FloatVectorProperty(**LOCATION)
-    size: FloatVectorProperty(**SIZE)
+    location = LOCATION
+    size = KarstSurface.size
 
     def run(self, context: Any) -> None:
         root = active_root(context)
@@ -113,8 +96,7 @@ class KARST_OT_add_surface(KarstOperator):
 
 
 def _menu_item(menu: Any, context: bpy.types.Context) -> None:
-    menu.layout.operator(KARST_OT_drop_to_ground.bl_idname, text="Drop to Karst Ground")
+    menu.layout.operator("karst.drop_to_ground", text="Drop to Karst Ground")
 
 
-classes = (KARST_OT_remove_debris, KARST_OT_drop_to_ground, KARST_OT_add_surface)
 menus = (("VIEW3D_MT_snap", _menu_item),)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, FloatProperty, StringProperty
 
 from ..core.errors import KarstError
 from ..core.heightmaps.fit import Fit, Scale, describe, fit
@@ -18,7 +17,10 @@ from ..files.formats import SUFFIXES
 from ..files.heightmap import name_of, other_tiles, read_heightmap
 from ..files.paths import absolute_path
 from ..scene.heightmap_terrain import add_heightmap_terrain, current_scale, replace_heightmap
-from ..scene.properties.source_settings import DETAIL, HEIGHT_MAX, HEIGHT_MIN, SIZE, VOXEL_SIZE
+from ..scene.properties import declare
+from ..scene.properties.source_settings import (
+    SourceSettings,
+)
 from ..scene.roots import active_root
 from ..scene.units import metres_per_unit
 from ..scene.viewing.framing import frame_terrain
@@ -26,8 +28,6 @@ from .base import KarstOperator
 from .read_settings import ReadSettings
 
 _SCALE = [field.name for field in fields(Scale)]
-_HIDDEN: dict[str, Any] = {"options": {"HIDDEN", "SKIP_SAVE"}}
-_PATH: dict[str, Any] = {"options": {"HIDDEN", "SKIP_SAVE", "PATH_SUPPORTS_BLEND_RELATIVE"}}
 # A dropped zip is an extension, a text a script and a photo a reference, so Blender keeps those.
 _NOT_DROPPED = (".txt", ".csv", ".jpg", ".jpeg", ".webp")
 
@@ -35,22 +35,24 @@ _NOT_DROPPED = (".txt", ".csv", ".jpg", ".jpeg", ".webp")
 class _ChosenFiles:
     """The properties that the file browser, a drop or a script fills in."""
 
-    filepath: StringProperty(
-        name="File Path", description="The heightmap file", subtype="FILE_PATH", **_PATH
+    filepath = declare.text(
+        "File Path", "The heightmap file", subtype="FILE_PATH", once=True, hidden=True
     )
-    directory: StringProperty(
-        name="Folder", description="The folder of the tiles", subtype="DIR_PATH", **_PATH
+    directory = declare.text(
+        "Folder", "The folder of the tiles", subtype="DIR_PATH", once=True, hidden=True
     )
-    files: CollectionProperty(
-        name="Files",
-        description="The tiles to join into one terrain, in place of File Path",
-        type=bpy.types.OperatorFileListElement,
-        **_HIDDEN,
+    files = declare.items(
+        bpy.types.OperatorFileListElement,
+        "Files",
+        "The tiles to join into one terrain, in place of File Path",
+        once=True,
+        hidden=True,
     )
-    replace: BoolProperty(
-        name="Replace",
-        description="Change the active terrain's ground and keep its edits, and add no terrain",
-        **_HIDDEN,
+    replace = declare.switch(
+        "Replace",
+        "Change the active terrain's ground and keep its edits, and add no terrain",
+        once=True,
+        hidden=True,
     )
 
     def chosen_paths(self) -> list[Path]:
@@ -61,24 +63,24 @@ class _ChosenFiles:
 class KARST_OT_import_heightmap(_ChosenFiles, ReadSettings, KarstOperator):
     """Make a terrain from a heightmap image, a DEM, a set of tiles or a zip of those"""
 
-    bl_idname = "karst.import_heightmap"
     bl_label = "Import Heightmap"
     bl_options = {"REGISTER", "UNDO"}
 
-    size: FloatProperty(**SIZE, options={"SKIP_SAVE"})
-    height_min: FloatProperty(**HEIGHT_MIN, options={"SKIP_SAVE"})
-    height_max: FloatProperty(**HEIGHT_MAX, options={"SKIP_SAVE"})
-    voxel_size: FloatProperty(**VOXEL_SIZE, options={"SKIP_SAVE"})
-    detail: FloatProperty(**DETAIL, options={"SKIP_SAVE"})
-    all_tiles: BoolProperty(
-        name="All Tiles",
-        description="Join the file with the other tiles of its set that are in the same folder",
-        options={"SKIP_SAVE"},
+    size = declare.like(SourceSettings.size, once=True)
+    height_min = declare.like(SourceSettings.height_min, once=True)
+    height_max = declare.like(SourceSettings.height_max, once=True)
+    voxel_size = declare.like(SourceSettings.voxel_size, once=True)
+    detail = declare.like(SourceSettings.detail, once=True)
+    all_tiles = declare.switch(
+        "All Tiles",
+        "Join the file with the other tiles of its set that are in the same folder",
+        once=True,
     )
-    suggested: StringProperty(
-        name="Suggested",
-        description="The values that were filled in for the user, which still count as left out",
-        **_HIDDEN,
+    suggested = declare.text(
+        "Suggested",
+        "The values that were filled in for the user, which still count as left out",
+        once=True,
+        hidden=True,
     )
 
     _read: tuple[tuple[list[Path], ReadOptions], Heightmap] | None = None
@@ -182,15 +184,14 @@ class KARST_OT_import_heightmap(_ChosenFiles, ReadSettings, KarstOperator):
 class KARST_OT_choose_heightmap(_ChosenFiles, KarstOperator):
     """Choose a heightmap image, a DEM, a set of tiles or a zip of those"""
 
-    bl_idname = "karst.choose_heightmap"
     bl_label = "Choose Heightmap"
     bl_options = {"INTERNAL"}
 
-    filter_glob: StringProperty(
-        name="Filter",
-        description="The files that the browser lists",
+    filter_glob = declare.text(
+        "Filter",
+        "The files that the browser lists",
         default=";".join(f"*{suffix}" for suffix in (*SUFFIXES, ".zip")),
-        options={"HIDDEN"},
+        hidden=True,
     )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
@@ -215,7 +216,7 @@ class KARST_OT_choose_heightmap(_ChosenFiles, KarstOperator):
 
 class KARST_FH_heightmap(bpy.types.FileHandler):
     bl_label = "Karst Heightmap"
-    bl_import_operator = KARST_OT_import_heightmap.bl_idname
+    bl_import_operator = "karst.import_heightmap"
     bl_file_extensions = ";".join(suffix for suffix in SUFFIXES if suffix not in _NOT_DROPPED)
 
     @classmethod
@@ -225,9 +226,8 @@ class KARST_FH_heightmap(bpy.types.FileHandler):
 
 def _import_menu(menu: Any, context: bpy.types.Context) -> None:
     menu.layout.operator(
-        KARST_OT_choose_heightmap.bl_idname, text="Heightmap as Karst Terrain (.png/.tif/...)"
+        "karst.choose_heightmap", text="Heightmap as Karst Terrain (.png/.tif/...)"
     )
 
 
-classes = (KARST_OT_import_heightmap, KARST_OT_choose_heightmap, KARST_FH_heightmap)
 menus = (("TOPBAR_MT_file_import", _import_menu),)

@@ -39,7 +39,6 @@ def point_at(context: bpy.types.Context, x: float, y: float) -> None:
 class KARST_OT_inspect(bpy.types.Operator):
     """Explain the chunk under the mouse"""
 
-    bl_idname = "karst.inspect"
     bl_label = "Inspect Chunk"
     bl_options = {"INTERNAL"}
 
@@ -53,14 +52,11 @@ class KARST_OT_inspect(bpy.types.Operator):
         return {"PASS_THROUGH"}
 
 
-classes = (KARST_OT_inspect,)
-
-
 def register() -> None:
     manager = bpy.context.window_manager
     if manager and (config := manager.keyconfigs.addon):
         keymap = config.keymaps.new("3D View", space_type="VIEW_3D")
-        item = keymap.keymap_items.new(KARST_OT_inspect.bl_idname, "MOUSEMOVE", "ANY", any=True)
+        item = keymap.keymap_items.new("karst.inspect", "MOUSEMOVE", "ANY", any=True)
         _keys.append((keymap, item))
 
 

@@ -3,12 +3,12 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
 
 from ..files.paths import absolute_path
 from ..files.textures import load_texture_set
 from ..scene import material_editing as editing
 from ..scene.brush_settings import channel_of, layer_items
+from ..scene.properties import declare
 from ..scene.roots import active_root, settings_of
 from ..scene.runtime.changes import changing
 from ..scene.shading.layer_list import layer_in, layers_of
@@ -16,11 +16,7 @@ from ..scene.shading.materials import natural_material
 from ..scene.shading.ready_looks import READY_LOOKS
 from .base import KarstOperator
 
-_NAME: dict[str, Any] = {
-    "name": "Name",
-    "description": "The material layer. With no name, the active one",
-    "options": {"SKIP_SAVE"},
-}
+_NAME = declare.text("Name", "The material layer. With no name, the active one", once=True)
 
 
 def _or_active(root: bpy.types.Object, name: str) -> str:
@@ -31,13 +27,12 @@ def _or_active(root: bpy.types.Object, name: str) -> str:
 class KARST_OT_apply_look(KarstOperator):
     """Restyle the first four layers and add ready ones. Paint and the layers that you added stay"""
 
-    bl_idname = "karst.apply_look"
     bl_label = "Apply Look"
     bl_options = {"REGISTER", "UNDO"}
 
-    look: EnumProperty(
-        name="Look",
-        description="The kind of country",
+    look = declare.choice(
+        "Look",
+        "The kind of country",
         items=[(key, look.label, look.description) for key, look in READY_LOOKS.items()],
     )
 
@@ -48,18 +43,17 @@ class KARST_OT_apply_look(KarstOperator):
 class KARST_OT_add_material_layer(KarstOperator):
     """Add a material layer, to paint or to place by rules"""
 
-    bl_idname = "karst.add_material_layer"
     bl_label = "Add Material Layer"
     bl_options = {"REGISTER", "UNDO"}
 
-    name: StringProperty(
-        name="Name",
-        description="The layer's name. That of a ready look's layer brings its pattern and colors",
+    name = declare.text(
+        "Name",
+        "The layer's name. That of a ready look's layer brings its pattern and colors",
         default="Layer",
         search=lambda owner, context, text: sorted(
             {x["name"] for look in READY_LOOKS.values() for x in look.layers}
         ),
-        options={"SKIP_SAVE"},
+        once=True,
     )
 
     def run(self, context: bpy.types.Context) -> None:
@@ -69,12 +63,11 @@ class KARST_OT_add_material_layer(KarstOperator):
 class KARST_OT_move_material_layer(KarstOperator):
     """Move a material layer in the list. Each one's rules lie over those before it"""
 
-    bl_idname = "karst.move_material_layer"
     bl_label = "Move Material Layer"
     bl_options = {"UNDO"}
 
-    name: StringProperty(**_NAME)
-    index: IntProperty(name="Index", description="The layer's new place, from 0")
+    name = _NAME
+    index = declare.integer("Index", "The layer's new place, from 0")
 
     def run(self, context: bpy.types.Context) -> None:
         root = active_root(context)
@@ -84,11 +77,10 @@ class KARST_OT_move_material_layer(KarstOperator):
 class KARST_OT_remove_material_layer(KarstOperator):
     """Remove a material layer and its paint"""
 
-    bl_idname = "karst.remove_material_layer"
     bl_label = "Remove Material Layer"
     bl_options = {"UNDO"}
 
-    name: StringProperty(**_NAME)
+    name = _NAME
 
     def run(self, context: bpy.types.Context) -> None:
         root = active_root(context)
@@ -98,7 +90,6 @@ class KARST_OT_remove_material_layer(KarstOperator):
 class KARST_OT_use_layered_material(KarstOperator):
     """Give the terrain a new material that shows its layers"""
 
-    bl_idname = "karst.use_layered_material"
     bl_label = "Use Layered Material"
     bl_options = {"REGISTER", "UNDO"}
 
@@ -111,30 +102,25 @@ class KARST_OT_use_layered_material(KarstOperator):
 class KARST_OT_load_textures(KarstOperator):
     """Give a layer the color, roughness, normal and height images of a PBR set, by their names"""
 
-    bl_idname = "karst.load_textures"
     bl_label = "Load Textures"
     bl_options = {"UNDO"}
 
-    layer: EnumProperty(name="Layer", description="The layer to texture", items=layer_items)
-    directory: StringProperty(
-        name="Folder",
-        description="The folder of the images",
-        subtype="DIR_PATH",
-        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+    layer = declare.choice("Layer", "The layer to texture", items=layer_items)
+    directory = declare.text("Folder", "The folder of the images", subtype="DIR_PATH")
+    files = declare.items(
+        bpy.types.OperatorFileListElement,
+        "Files",
+        "The images to choose from. With none, all those in the folder",
+        once=True,
+        hidden=True,
     )
-    files: CollectionProperty(
-        name="Files",
-        description="The images to choose from. With none, all those in the folder",
-        type=bpy.types.OperatorFileListElement,
-        options={"HIDDEN", "SKIP_SAVE"},
+    hide_repeats = declare.switch(
+        "Hide Repeats",
+        "Turn the layer's Hide Repeats on or off. Left out, it stays as it is",
+        once=True,
     )
-    hide_repeats: BoolProperty(
-        name="Hide Repeats",
-        description="Turn the layer's Hide Repeats on or off. Left out, it stays as it is",
-        options={"SKIP_SAVE"},
-    )
-    filter_image: BoolProperty(default=True, description="Show images", options={"HIDDEN"})
-    filter_folder: BoolProperty(default=True, description="Show folders", options={"HIDDEN"})
+    filter_image = declare.switch(default=True, description="Show images", hidden=True)
+    filter_folder = declare.switch(default=True, description="Show folders", hidden=True)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
         assert context.window_manager
@@ -152,13 +138,3 @@ class KARST_OT_load_textures(KarstOperator):
         with editing.changing_layers(root):
             for name, value in found.items():
                 setattr(layer, name, value)
-
-
-classes = (
-    KARST_OT_apply_look,
-    KARST_OT_add_material_layer,
-    KARST_OT_move_material_layer,
-    KARST_OT_remove_material_layer,
-    KARST_OT_use_layered_material,
-    KARST_OT_load_textures,
-)

@@ -14,7 +14,7 @@ _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "
 
 
 class LongOperator(KarstOperator):
-    """Subclasses define `steps`. `run` takes them all at once, and `start` a slice at a time."""
+    """Subclasses define `steps`. `run` takes them all at once, and `begin` a slice at a time."""
 
     _timer: Any = None
 
@@ -31,7 +31,7 @@ class LongOperator(KarstOperator):
     def run(self, context: bpy.types.Context) -> None:
         finished(self.steps(context))
 
-    def start(self, context: Any) -> set[Any]:
+    def begin(self, context: Any) -> set[Any]:
         self.scale_lengths()
         self._steps = self.steps(context)
         with self.reporting():

@@ -5,21 +5,18 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ..core.errors import KarstError
 from ..core.heightmaps.exr import exr_channels
 from ..core.heightmaps.raster import ReadOptions
 from ..files.formats import SUFFIXES
 from ..files.paths import absolute_path
-
-# A choice that suited one file would garble the next.
-_ONCE: dict[str, Any] = {"options": {"SKIP_SAVE"}}
+from ..scene.properties import declare
 
 
-def _choice(name: str, description: str, *items: tuple[str, str, str]) -> Any:
+def _choice(name: str, description: str, *items: tuple[str, str, str]) -> str:
     automatic = "AUTO", "Automatic", "Tell it from the file, and ask if that is not possible"
-    return EnumProperty(name=name, description=description, items=[automatic, *items], **_ONCE)
+    return declare.choice(name, description, items=[automatic, *items], once=True)
 
 
 def _channels(operator: Any, context: bpy.types.Context, text: str) -> list[str]:
@@ -31,9 +28,12 @@ def _channels(operator: Any, context: bpy.types.Context, text: str) -> list[str]
 
 
 class ReadSettings:
-    """The import operator inherits these properties, one for each field of `ReadOptions`."""
+    """The import operator inherits these properties, one for each field of `ReadOptions`.
 
-    encoding: _choice(
+    Each holds `once`, since a choice that suited one file would garble the next.
+    """
+
+    encoding = _choice(
         "Encoding",
         "How the colours of an image stand for heights",
         ("GREY", "Brightness", "The mean of red, green and blue"),
@@ -41,20 +41,20 @@ class ReadSettings:
         ("TERRAIN_RGB", "Terrain-RGB", "Metres packed as in Mapbox's and MapTiler's tiles"),
         ("GSI", "GSI", "Centimetres packed as in the elevation tiles of Japan's GSI"),
     )
-    channel: StringProperty(
-        name="Channel",
-        description="The name or number of the channel with the heights. Empty is automatic",
+    channel = declare.text(
+        "Channel",
+        "The name or number of the channel with the heights. Empty is automatic",
         search=_channels,
-        **_ONCE,
+        once=True,
     )
-    raw_width: IntProperty(
-        name="Raw Width",
-        description="The samples in a row of a RAW file. Zero is for a square file",
+    raw_width = declare.integer(
+        "Raw Width",
+        "The samples in a row of a RAW file. Zero is for a square file",
         min=0,
         subtype="PIXEL",
-        **_ONCE,
+        once=True,
     )
-    raw_type: _choice(
+    raw_type = _choice(
         "Raw Type",
         "What each sample of a RAW file is",
         ("UINT8", "8-bit", "Grey levels from 0 to 255"),
@@ -62,34 +62,34 @@ class ReadSettings:
         ("INT16", "16-bit Signed", "Elevations in whole metres"),
         ("FLOAT32", "32-bit Float", "Grey levels from 0 to 1, or elevations"),
     )
-    byte_order: _choice(
+    byte_order = _choice(
         "Byte Order",
         "The order of the bytes in each sample of a RAW file",
         ("LITTLE", "Little-Endian", "Low byte first, called Windows or PC in some programs"),
         ("BIG", "Big-Endian", "High byte first, called Mac in some programs"),
     )
-    elevation_unit: _choice(
+    elevation_unit = _choice(
         "Elevations In",
         "The unit of the file's elevations. If the file names none, Automatic is metres",
         ("METRES", "Metres", "The elevations are in metres"),
         ("FEET", "Feet", "The elevations are in feet"),
     )
-    map_unit: _choice(
+    map_unit = _choice(
         "Map Unit",
         "The unit of a projected GeoTIFF's coordinates, and of elevations that name none",
         ("METRES", "Metres", "The map is in metres"),
         ("FEET", "Feet", "The map is in feet"),
     )
-    zeros: _choice(
+    zeros = _choice(
         "Zeros",
         "What an elevation of exactly zero stands for",
         ("GROUND", "Ground", "Zero is a height, such as that of the sea"),
         ("VOID", "Voids", "Zero marks missing data, which is filled in"),
     )
-    flip: BoolProperty(
-        name="First Row Is South",
-        description="Mirror the ground from north to south, as Unity's RAW files need",
-        **_ONCE,
+    flip = declare.switch(
+        "First Row Is South",
+        "Mirror the ground from north to south, as Unity's RAW files need",
+        once=True,
     )
 
     def read_options(self, size_is_given: bool) -> ReadOptions:

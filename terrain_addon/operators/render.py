@@ -1,8 +1,8 @@
 """Bake for Shot, and its undoing."""
 
 import bpy
-from bpy.props import IntProperty
 
+from ..scene.properties import declare
 from ..scene.rendering.bake import bake_shot, free_bake
 from ..scene.roots import active_root
 from ..scene.runtime.terrain import terrain_of
@@ -13,16 +13,11 @@ class KARST_OT_bake_shot(KarstOperator):
     """Fix one plan for the camera's whole path, so that nothing pops and the file renders \
 without Karst"""
 
-    bl_idname = "karst.bake_shot"
     bl_label = "Bake for Shot"
     bl_options = {"UNDO"}
 
-    frame_start: IntProperty(
-        name="Start", description="The first frame. Left out, the scene's", options={"SKIP_SAVE"}
-    )
-    frame_end: IntProperty(
-        name="End", description="The last frame. Left out, the scene's", options={"SKIP_SAVE"}
-    )
+    frame_start = declare.integer("Start", "The first frame. Left out, the scene's", once=True)
+    frame_end = declare.integer("End", "The last frame. Left out, the scene's", once=True)
 
     def run(self, context: bpy.types.Context) -> None:
         root, scene = active_root(context), context.scene
@@ -40,12 +35,8 @@ without Karst"""
 class KARST_OT_free_bake(KarstOperator):
     """Let the plan follow the view and the render camera again"""
 
-    bl_idname = "karst.free_bake"
     bl_label = "Free Bake"
     bl_options = {"UNDO"}
 
     def run(self, context: bpy.types.Context) -> None:
         free_bake(active_root(context))
-
-
-classes = (KARST_OT_bake_shot, KARST_OT_free_bake)

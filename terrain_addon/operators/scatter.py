@@ -3,45 +3,34 @@
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
 
 from ..core.errors import KarstError
 from ..scene.chunks.chunk_objects import is_chunk
 from ..scene.create import select_only
 from ..scene.notices import set_status
-from ..scene.properties.scatter_settings import DENSITY, PLACE, SEED, SPACING
+from ..scene.properties import declare
+from ..scene.properties.scatter_settings import KarstScatterSet
 from ..scene.roots import active_root, root_of
 from ..scene.scattering.make_real import make_real
 from ..scene.scattering.set_list import add_set, index_of, remove_set
 from ..scene.scattering.starter import STARTERS, add_starters
 from .base import KarstOperator
 
-SET_NAME: dict[str, Any] = {
-    "name": "Set",
-    "description": "The scatter set's name. If left out, the active set",
-    "options": {"SKIP_SAVE"},
-}
-
 
 class KARST_OT_add_scatter(KarstOperator):
     """Spread an object, or the objects of a collection, over the terrain"""
 
-    bl_idname = "karst.add_scatter"
     bl_label = "Add Scatter Set"
     bl_options = {"REGISTER", "UNDO"}
 
-    collection: StringProperty(
-        name="Collection", description="Scatter the objects in it", options={"SKIP_SAVE"}
-    )
-    object: StringProperty(name="Object", description="Scatter this object", options={"SKIP_SAVE"})
-    name: StringProperty(
-        name="Name", description="The set's name. If left out, its source's", options={"SKIP_SAVE"}
-    )
-    place: EnumProperty(**PLACE)
-    density: FloatProperty(**DENSITY)
-    spacing: FloatProperty(**SPACING)
-    seed: IntProperty(**SEED, options={"SKIP_SAVE"})
+    collection = declare.text("Collection", "Scatter the objects in it", once=True)
+    object = declare.text("Object", "Scatter this object", once=True)
+    name = declare.text("Name", "The set's name. If left out, its source's", once=True)
+    place = KarstScatterSet.place
+    density = KarstScatterSet.density
+    spacing = KarstScatterSet.spacing
+    seed = declare.like(KarstScatterSet.seed, once=True)
 
     def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
         active = context.view_layer.objects.active
@@ -72,13 +61,12 @@ class KARST_OT_add_scatter(KarstOperator):
 class KARST_OT_add_starter_scatter(KarstOperator):
     """Add ready scatter sets, whose models Karst makes itself"""
 
-    bl_idname = "karst.add_starter_scatter"
     bl_label = "Add Starter Set"
     bl_options = {"REGISTER", "UNDO"}
 
-    kind: EnumProperty(
-        name="Kind",
-        description="What to scatter",
+    kind = declare.choice(
+        "Kind",
+        "What to scatter",
         items=(
             ("ALL", "All", "One set of each kind"),
             *((kind, starter.name, starter.description) for kind, starter in STARTERS.items()),
@@ -93,11 +81,10 @@ class KARST_OT_add_starter_scatter(KarstOperator):
 class KARST_OT_remove_scatter(KarstOperator):
     """Remove a scatter set. Its models stay"""
 
-    bl_idname = "karst.remove_scatter"
     bl_label = "Remove Scatter Set"
     bl_options = {"UNDO"}
 
-    name: StringProperty(**SET_NAME)
+    name = declare.text("Set", "The scatter set's name. If left out, the active set", once=True)
 
     def run(self, context: bpy.types.Context) -> None:
         root = active_root(context)
@@ -107,19 +94,13 @@ class KARST_OT_remove_scatter(KarstOperator):
 class KARST_OT_make_instance_real(KarstOperator):
     """Click a scattered instance to turn it into an ordinary object"""
 
-    bl_idname = "karst.make_instance_real"
     bl_label = "Make Instance Real"
     bl_options = {"UNDO"}
 
-    location: FloatVectorProperty(
-        name="Location",
-        description="Take the instance nearest to this, in world space. If left out, the 3D cursor",
-        subtype="TRANSLATION",
-        options={"SKIP_SAVE"},
+    location = declare.point(
+        "Location", "Take the instance nearest to this, in world space. If left out, the 3D cursor"
     )
-    name: StringProperty(
-        name="Set", description="The only set to look in, if any", options={"SKIP_SAVE"}
-    )
+    name = declare.text("Set", "The only set to look in, if any", once=True)
 
     def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
         if (
@@ -169,11 +150,3 @@ def _clicked(context: Any, event: bpy.types.Event) -> Any:
     if not is_hit:
         return None
     return point if is_chunk(obj) else matrix.translation
-
-
-classes = (
-    KARST_OT_make_instance_real,
-    KARST_OT_add_scatter,
-    KARST_OT_add_starter_scatter,
-    KARST_OT_remove_scatter,
-)

@@ -5,13 +5,6 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import (
-    BoolProperty,
-    CollectionProperty,
-    EnumProperty,
-    FloatProperty,
-    FloatVectorProperty,
-)
 
 from ..core.errors import KarstError
 from ..core.revising.sculpting import Sculpting
@@ -20,6 +13,7 @@ from ..core.sculpt.dab import BrushOptions
 from ..core.sculpt.stroke import Point
 from ..scene.brush_settings import StrokeOptions, options_of
 from ..scene.layers.strokes import begin_stroke, keep_stroke, why_idle
+from ..scene.properties import declare
 from ..scene.roots import active_root
 from ..scene.runtime.terrain import Terrain, terrain_of
 from ..scene.scattering.set_list import index_of
@@ -33,61 +27,46 @@ _PATIENCE = 0.3  # seconds of work before progress shows
 
 
 class KarstStrokePoint(bpy.types.PropertyGroup):
-    location: FloatVectorProperty(
-        name="Location", description="In world space", subtype="TRANSLATION"
-    )
+    location = declare.vector("Location", "In world space", subtype="TRANSLATION")
 
 
 class KarstStrokeTouch(bpy.types.PropertyGroup):
     """A touch is kept apart from its point, since a script must give all of an item's values."""
 
-    size: FloatProperty(
-        name="Size", description="The share of the radius here", default=1, min=0, max=1
-    )
-    pressure: FloatProperty(
-        name="Pressure", description="The share of the strength here", default=1, min=0, max=1
-    )
-    is_start: BoolProperty(name="Start", description="The brush is lifted on its way here")
-    dwell: FloatProperty(
-        name="Dwell", description="The share of one more soft dab to make here", min=0, max=1
-    )
+    size = declare.number("Size", "The share of the radius here", default=1, min=0, max=1)
+    pressure = declare.number("Pressure", "The share of the strength here", default=1, min=0, max=1)
+    is_start = declare.switch("Start", "The brush is lifted on its way here")
+    dwell = declare.number("Dwell", "The share of one more soft dab to make here", min=0, max=1)
 
 
 class KARST_OT_sculpt(StrokeOptions, MouseStroke, KarstOperator):
     """Sweep a brush through the terrain"""
 
-    bl_idname = "karst.sculpt"
     bl_label = "Sculpt Terrain"
     bl_options = {"REGISTER", "UNDO"}
 
-    brush: EnumProperty(
-        name="Brush",
-        description="What the stroke does",
+    brush = declare.choice(
+        "Brush",
+        "What the stroke does",
         items=[(name, brush.label, brush.description) for name, brush in BRUSHES.items()],
-        options={"SKIP_SAVE"},
+        once=True,
     )
-    invert: BoolProperty(
-        name="Invert",
-        description="Do the opposite, erase paint, or remove scatter",
-        options={"SKIP_SAVE"},
-    )
-    normal: FloatVectorProperty(
-        name="Normal",
-        description="Of the plane that Flatten works toward, in world space. Zero means level",
+    invert = declare.switch("Invert", "Do the opposite, erase paint, or remove scatter", once=True)
+    normal = declare.vector(
+        "Normal",
+        "Of the plane that Flatten works toward, in world space. Zero means level",
         subtype="XYZ",
-        options={"SKIP_SAVE"},
+        once=True,
     )
-    stroke: CollectionProperty(
-        name="Stroke",
-        description="The path of the brush",
-        type=KarstStrokePoint,
-        options={"SKIP_SAVE", "HIDDEN"},
+    stroke = declare.items(
+        KarstStrokePoint, "Stroke", "The path of the brush", once=True, hidden=True
     )
-    touches: CollectionProperty(
-        name="Touches",
-        description="How the brush met each point of the stroke. It may be left empty",
-        type=KarstStrokeTouch,
-        options={"SKIP_SAVE", "HIDDEN"},
+    touches = declare.items(
+        KarstStrokeTouch,
+        "Touches",
+        "How the brush met each point of the stroke. It may be left empty",
+        once=True,
+        hidden=True,
     )
 
     def run(self, context: bpy.types.Context) -> None:
@@ -145,6 +124,3 @@ def _complete(context: bpy.types.Context, stroke: Sculpting) -> None:
                 manager.progress_update(share)
         finally:
             manager.progress_end()
-
-
-classes = (KarstStrokePoint, KarstStrokeTouch, KARST_OT_sculpt)

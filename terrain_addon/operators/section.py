@@ -4,10 +4,10 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import EnumProperty, FloatProperty
 
 from ..core.sculpt.guide import UP, pick
 from ..scene.brush_settings import active_brush, tool_settings
+from ..scene.properties import declare
 from ..scene.roots import active_root
 from ..scene.runtime.terrain import terrain_of
 from ..scene.viewing import section_plane as section
@@ -17,12 +17,11 @@ from .brush_keys import is_for_other_keymap
 
 
 class KARST_OT_section(KarstOperator):
-    bl_idname = "karst.section"
     bl_label = "Section"
 
-    kind: EnumProperty(
-        name="Kind",
-        description="Where the view is cut",
+    kind = declare.choice(
+        "Kind",
+        "Where the view is cut",
         items=[
             ("TOP", "Top", "Hide all above the height of the view's centre"),
             ("SIDE", "Side", "Hide all between you and the view's centre"),
@@ -67,11 +66,10 @@ class KARST_OT_section(KarstOperator):
 class KARST_OT_move_section(KarstOperator):
     """Move the section by a share of the brush's radius"""
 
-    bl_idname = "karst.move_section"
     bl_label = "Move Section"
     bl_options = {"INTERNAL"}
 
-    share: FloatProperty(name="Share", description="Of the radius; a positive one hides less")
+    share = declare.number("Share", "Of the radius; a positive one hides less")
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -83,6 +81,3 @@ class KARST_OT_move_section(KarstOperator):
         plane[3] += self.share * tool_settings(context, active_brush(context) or "DIG").radius
         section.move(context.region_data, plane)
         context.area.tag_redraw()
-
-
-classes = (KARST_OT_section, KARST_OT_move_section)

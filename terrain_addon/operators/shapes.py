@@ -4,7 +4,6 @@ from collections.abc import Generator
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ..core.caves.passage_types import NATURAL_PROFILES, NATURAL_ROUGHNESS
 from ..core.errors import KarstError
@@ -16,7 +15,8 @@ from ..scene.links.family import is_present
 from ..scene.links.kinds import KINDS
 from ..scene.links.networks import add_vertex_radii, has_skin, is_network, root_scale_of
 from ..scene.links.recipe import Recipe, recipe_of
-from ..scene.properties import links as described
+from ..scene.properties import declare
+from ..scene.properties.links import HEIGHT, WIDTH, KarstLink
 from ..scene.roots import active_root, root_of
 from ..scene.transforms import world_matrix
 from .progress import LongOperator
@@ -59,30 +59,35 @@ class LinkOperator(LongOperator):
         """Do what remains for an object that has been linked."""
 
     def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        return self.start(context)
+        return self.begin(context)
 
 
 class KARST_OT_tunnel_from_curve(LinkOperator):
     """Carve a tunnel along each selected curve or mesh of edges. It follows them until applied"""
 
-    bl_idname = "karst.tunnel_from_curve"
     bl_label = "Tunnel from Curve"
     kind = "TUNNEL"
 
-    operation: EnumProperty(**described.OPERATION)
-    profile: EnumProperty(**described.PROFILE)
-    radius: FloatProperty(**described.RADIUS, options={"HIDDEN"})
-    width: FloatProperty(**described.WIDTH, options={"SKIP_SAVE"})
-    height: FloatProperty(**described.HEIGHT, options={"SKIP_SAVE"})
-    anchor: EnumProperty(**described.ANCHOR, options={"SKIP_SAVE"})
-    roughness: FloatProperty(**described.ROUGHNESS)
-    grain: FloatProperty(**described.GRAIN)
-    seed: IntProperty(**described.SEED)
+    operation = KarstLink.operation
+    profile = KarstLink.profile
+    radius = declare.like(KarstLink.radius, hidden=True)
+    width = declare.like(
+        WIDTH,
+        once=True,
+    )
+    height = declare.like(
+        HEIGHT,
+        once=True,
+    )
+    anchor = declare.like(KarstLink.anchor, once=True)
+    roughness = KarstLink.roughness
+    grain = KarstLink.grain
+    seed = KarstLink.seed
 
     def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
         if not self._is_given("anchor"):
             self.anchor = "FLOOR"
-        return self.start(context)
+        return self.begin(context)
 
     def takes(self, obj: Any) -> bool:
         return obj.type != "MESH" or (is_network(obj) and can_be_shape(obj))
@@ -116,19 +121,18 @@ class KARST_OT_tunnel_from_curve(LinkOperator):
 class KARST_OT_stamp_mesh(LinkOperator):
     """Carve or add each selected mesh. The terrain follows the mesh until it is applied"""
 
-    bl_idname = "karst.stamp_mesh"
     bl_label = "Stamp Mesh"
     kind = "STAMP"
 
-    operation: EnumProperty(**described.OPERATION)
-    join: BoolProperty(**described.JOIN, default=True)
+    operation = KarstLink.operation
+    join = declare.like(KarstLink.join, default=True)
 
 
 class _ShapeOperator(LongOperator):
     bl_options = {"UNDO"}
 
     def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        return self.start(context)
+        return self.begin(context)
 
     def link_of(self, context: Any, name: str) -> tuple[bpy.types.Object, Any]:
         root = active_root(context)
@@ -139,20 +143,17 @@ class _ShapeOperator(LongOperator):
         return root, link
 
 
-_OBJECT: dict[str, Any] = {
-    "name": "Object",
-    "description": "The name of the curve or mesh. If empty, the active object",
-    "options": {"SKIP_SAVE"},
-}
+_OBJECT = declare.text(
+    "Object", "The name of the curve or mesh. If empty, the active object", once=True
+)
 
 
 class KARST_OT_apply_shape(_ShapeOperator):
     """Make the tunnel or stamp permanent, so that it no longer follows its object"""
 
-    bl_idname = "karst.apply_shape"
     bl_label = "Apply"
 
-    object: StringProperty(**_OBJECT)
+    object = _OBJECT
 
     def steps(self, context: Any) -> Generator[float, None, None]:
         catch_up()
@@ -162,21 +163,12 @@ class KARST_OT_apply_shape(_ShapeOperator):
 class KARST_OT_remove_shape(_ShapeOperator):
     """Take the tunnel or stamp out of the terrain. Its object is kept"""
 
-    bl_idname = "karst.remove_shape"
     bl_label = "Remove"
 
-    object: StringProperty(**_OBJECT)
+    object = _OBJECT
 
     def steps(self, context: Any) -> Generator[float, None, None]:
         root, link = self.link_of(context, self.object)
         entry = entry_with(root, link.key)
         assert entry
         yield from remove_layer(root, entry)
-
-
-classes = (
-    KARST_OT_tunnel_from_curve,
-    KARST_OT_stamp_mesh,
-    KARST_OT_apply_shape,
-    KARST_OT_remove_shape,
-)

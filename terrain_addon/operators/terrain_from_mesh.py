@@ -3,12 +3,12 @@
 from typing import Any
 
 import bpy
-from bpy.props import FloatProperty
 
 from ..core.heightmaps.fit import describe
 from ..scene.chunks.chunk_objects import is_chunk
 from ..scene.heightmap_terrain import terrain_from_mesh
-from ..scene.properties.source_settings import VOXEL_SIZE
+from ..scene.properties import declare
+from ..scene.properties.source_settings import SourceSettings
 from ..scene.units import metres_per_unit
 from .base import KarstOperator
 
@@ -16,11 +16,10 @@ from .base import KarstOperator
 class KARST_OT_terrain_from_mesh(KarstOperator):
     """Make a terrain of the active mesh's top surface, in the same place, and hide the mesh"""
 
-    bl_idname = "karst.terrain_from_mesh"
     bl_label = "Terrain from Mesh"
     bl_options = {"REGISTER", "UNDO"}
 
-    voxel_size: FloatProperty(**VOXEL_SIZE, options={"SKIP_SAVE"})
+    voxel_size = declare.like(SourceSettings.voxel_size, once=True)
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -38,8 +37,7 @@ class KARST_OT_terrain_from_mesh(KarstOperator):
 
 
 def _add_menu(menu: Any, context: bpy.types.Context) -> None:
-    menu.layout.operator(KARST_OT_terrain_from_mesh.bl_idname, text="Karst Terrain from Mesh")
+    menu.layout.operator("karst.terrain_from_mesh", text="Karst Terrain from Mesh")
 
 
-classes = (KARST_OT_terrain_from_mesh,)
 menus = (("VIEW3D_MT_object_convert", _add_menu),)

@@ -1,8 +1,8 @@
 """Copy Viewpoint and Go To Viewpoint."""
 
 import bpy
-from bpy.props import StringProperty
 
+from ..scene.properties import declare
 from ..scene.roots import active_root
 from ..scene.runtime.terrain import terrain_of
 from ..scene.viewing.freeze import is_frozen
@@ -14,7 +14,6 @@ from .base import KarstOperator
 class KARST_OT_copy_viewpoint(KarstOperator):
     """Put the view's position and direction and the terrain's plan on the clipboard"""
 
-    bl_idname = "karst.copy_viewpoint"
     bl_label = "Copy Viewpoint"
 
     def run(self, context: bpy.types.Context) -> None:
@@ -28,13 +27,10 @@ class KARST_OT_copy_viewpoint(KarstOperator):
 class KARST_OT_go_to_viewpoint(KarstOperator):
     """Restore the view and the plan from a viewpoint on the clipboard"""
 
-    bl_idname = "karst.go_to_viewpoint"
     bl_label = "Go To Viewpoint"
 
-    line: StringProperty(
-        name="Line",
-        description="A line from Copy Viewpoint. Left out, it is the clipboard's",
-        options={"SKIP_SAVE"},
+    line = declare.text(
+        "Line", "A line from Copy Viewpoint. Left out, it is the clipboard's", once=True
     )
 
     def run(self, context: bpy.types.Context) -> None:
@@ -48,6 +44,3 @@ class KARST_OT_go_to_viewpoint(KarstOperator):
             self.report({"INFO"}, "Restored the view and the plan, which is now frozen")
         else:
             self.report({"INFO"}, "Restored the view and the plan")
-
-
-classes = (KARST_OT_copy_viewpoint, KARST_OT_go_to_viewpoint)

@@ -5,19 +5,18 @@ from functools import cache
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty
 
 from ..core.errors import KarstError
 from ..core.materials.rule import LAYER_NAMES
 from ..core.sculpt.brushes import BRUSHES
 from ..core.sculpt.dab import BrushOptions
+from .properties import declare
 from .roots import find_root, settings_of
 from .shading.layer_list import layers_of
 from .transforms import scale_of
-from .units import UNIT, follow_unit_scale
+from .units import follow_unit_scale
 
 TOOL_PREFIX = "karst.brush_"
-_UNSAVED: Any = {"SKIP_SAVE"}  # a script's call must not inherit from the call before
 
 
 def layer_items(owner: Any, context: bpy.types.Context | None) -> list[tuple[str, str, str, int]]:
@@ -46,56 +45,54 @@ def _items_for(layers: tuple[tuple[int, str], ...]) -> list[tuple[str, str, str,
 
 
 class StrokeOptions:
-    """A tool and the Sculpt operator both have these options, named as in the core."""
+    """A tool and the Sculpt operator both have these options, named as in the core.
 
-    radius: FloatProperty(
-        name="Radius",
-        description="Half the brush's width",
+    Each holds `once`, since a script's call must not inherit from the call before.
+    """
+
+    radius = declare.length(
+        "Radius",
+        "Half the brush's width",
         default=BrushOptions.radius,
         min=0,
         soft_min=0.1,
         soft_max=512,
-        subtype="DISTANCE",
-        options=_UNSAVED,
+        once=True,
     )
-    strength: FloatProperty(
-        name="Strength",
-        description="How much a stroke does. Dig and Add use this share of their radius",
+    strength = declare.share(
+        "Strength",
+        "How much a stroke does. Dig and Add use this share of their radius",
         default=BrushOptions.strength,
-        min=0,
-        max=1,
-        subtype="FACTOR",
-        options=_UNSAVED,
+        once=True,
     )
-    shape: EnumProperty(
-        name="Shape",
-        description="The brush's shape",
+    shape = declare.choice(
+        "Shape",
+        "The brush's shape",
         items=[
             ("SPHERE", "Sphere", "Round tunnels and boulders", "MESH_UVSPHERE", 0),
             ("BOX", "Box", "Rooms and blocks", "MESH_CUBE", 1),
             ("CYLINDER", "Cylinder", "Upright: level floors, shafts, pillars", "MESH_CYLINDER", 2),
         ],
-        options=_UNSAVED,
+        once=True,
     )
-    height: FloatProperty(
-        name="Height",
-        description="The shape's height, as a multiple of its width",
+    height = declare.number(
+        "Height",
+        "The shape's height, as a multiple of its width",
         default=BrushOptions.height,
         min=0.1,
         max=10,
-        options=_UNSAVED,
+        once=True,
     )
-    angle: FloatProperty(
-        name="Angle",
-        description="The box's turn about the terrain's Z axis",
+    angle = declare.angle(
+        "Angle",
+        "The box's turn about the terrain's Z axis",
         soft_min=-math.pi,
         soft_max=math.pi,
-        subtype="ANGLE",
-        options=_UNSAVED,
+        once=True,
     )
-    falloff: EnumProperty(
-        name="Falloff",
-        description="How the effect fades toward the rim",
+    falloff = declare.choice(
+        "Falloff",
+        "How the effect fades toward the rim",
         items=[
             ("SMOOTH", "Smooth", "Blends in without an edge", "SMOOTHCURVE", 0),
             ("ROUND", "Round", "A dome", "SPHERECURVE", 1),
@@ -103,70 +100,62 @@ class StrokeOptions:
             ("SHARP", "Sharp", "A peak", "SHARPCURVE", 3),
             ("PLATEAU", "Plateau", "Full until near the rim", "NOCURVE", 4),
         ],
-        options=_UNSAVED,
+        once=True,
     )
-    spacing: FloatProperty(
-        name="Spacing",
-        description="The distance between dabs, as a share of the radius",
+    spacing = declare.share(
+        "Spacing",
+        "The distance between dabs, as a share of the radius",
         default=BrushOptions.spacing,
         min=0.05,
         max=4,
         soft_max=1,
-        subtype="FACTOR",
-        options=_UNSAVED,
+        once=True,
     )
-    sides: EnumProperty(
-        name="Mode",
-        description="What Flatten may do",
+    sides = declare.choice(
+        "Mode",
+        "What Flatten may do",
         items=[
             ("BOTH", "Both", "Cut and fill"),
             ("CUT", "Cut", "Only remove rock above the plane"),
             ("FILL", "Fill", "Only add rock below the plane"),
         ],
-        options=_UNSAVED,
+        once=True,
     )
-    grain: FloatProperty(
-        name="Grain",
-        description="The size of Roughen's lumps, as a share of the radius",
+    grain = declare.share(
+        "Grain",
+        "The size of Roughen's lumps, as a share of the radius",
         default=BrushOptions.grain,
         min=0.05,
         max=2,
-        subtype="FACTOR",
-        options=_UNSAVED,
+        once=True,
     )
-    layer: EnumProperty(
-        name="Layer",
-        description="The material to paint",
+    layer = declare.choice(
+        "Layer",
+        "The material to paint",
         items=layer_items,
         default=BrushOptions.material,
-        options=_UNSAVED,
+        once=True,
     )
 
 
 SHARED = tuple(StrokeOptions.__annotations__)
 
 
-def _with_default(name: str, default: float) -> Any:
-    keywords = {**StrokeOptions.__annotations__[name].keywords, "default": default}
-    return FloatProperty(**keywords)
-
-
 class ToolOptions(StrokeOptions):
     """A tool adds these options, which say how the mouse and the pen make a path."""
 
-    spacing: _with_default("spacing", 0.25)  # so that the surface keeps up with the hand
-    unit: FloatProperty(**UNIT)
-    pressure_size: BoolProperty(
-        name="Pressure Sets Radius", description="A lighter touch of the pen makes a smaller brush"
+    # Closer dabs let the surface keep up with the hand.
+    spacing = declare.like(StrokeOptions.spacing, default=0.25)
+    unit = declare.UNIT
+    pressure_size = declare.switch(
+        "Pressure Sets Radius", "A lighter touch of the pen makes a smaller brush"
     )
-    pressure_strength: BoolProperty(
-        name="Pressure Sets Strength",
-        description="A lighter touch of the pen does less",
-        default=True,
+    pressure_strength = declare.switch(
+        "Pressure Sets Strength", "A lighter touch of the pen does less", default=True
     )
-    lock: EnumProperty(
-        name="Plane Lock",
-        description="Keep the stroke in a plane through its first point",
+    lock = declare.choice(
+        "Plane Lock",
+        "Keep the stroke in a plane through its first point",
         items=[
             ("NONE", "None", "Follow the surface"),
             ("HORIZONTAL", "Horizontal", "Stay level, for floors and tunnels"),
@@ -175,26 +164,23 @@ class ToolOptions(StrokeOptions):
             ("SURFACE", "Surface", "The plane of the surface where the stroke begins"),
         ],
     )
-    depth: FloatProperty(
-        name="Depth",
-        description="Sink the brush into the rock, or lift it out with a negative value",
-        subtype="DISTANCE",
+    depth = declare.length(
+        "Depth", "Sink the brush into the rock, or lift it out with a negative value"
     )
-    stand: BoolProperty(
-        name="Stand on Point",
-        description="Put the shape's bottom on the point, not its centre, to carry a floor on",
+    stand = declare.switch(
+        "Stand on Point", "Put the shape's bottom on the point, not its centre, to carry a floor on"
     )
-    bore_speed: FloatProperty(
-        name="Bore Speed",
-        description="How fast Dig goes forward while the mouse is held still. Zero turns that off",
+    bore_speed = declare.number(
+        "Bore Speed",
+        "How fast Dig goes forward while the mouse is held still. Zero turns that off",
         default=4.0,
         min=0,
         soft_max=50,
         unit="VELOCITY",
     )
-    plane: EnumProperty(
-        name="Plane",
-        description="What Flatten works toward, through the stroke's first point",
+    plane = declare.choice(
+        "Plane",
+        "What Flatten works toward, through the stroke's first point",
         items=[
             ("HORIZONTAL", "Horizontal", "A level floor"),
             ("SURFACE", "Surface", "The slope where the stroke begins"),
@@ -208,13 +194,13 @@ class KarstToolSettings(ToolOptions, bpy.types.PropertyGroup):
 
 
 class KarstHeightToolSettings(ToolOptions, bpy.types.PropertyGroup):
-    radius: _with_default("radius", 32.0)
+    radius = declare.like(StrokeOptions.radius, default=32.0)
 
 
 class KarstBrushes(bpy.types.PropertyGroup):
-    hard: PointerProperty(name="Hard", description="Dig, Add and Restore", type=KarstToolSettings)
-    soft: PointerProperty(name="Soft", description="Soft brushes and paint", type=KarstToolSettings)
-    wide: PointerProperty(name="Wide", description="Height brushes", type=KarstHeightToolSettings)
+    hard = declare.pointer(KarstToolSettings, "Hard", "Dig, Add and Restore")
+    soft = declare.pointer(KarstToolSettings, "Soft", "Soft brushes and paint")
+    wide = declare.pointer(KarstHeightToolSettings, "Wide", "Height brushes")
 
 
 def tool_settings(context: bpy.types.Context, brush: str) -> ToolOptions:
@@ -247,14 +233,8 @@ def options_of(owner: Any, brush: str, root: bpy.types.Object, **more: Any) -> B
     return BrushOptions(brush, **values, **more, scale=scale_of(root))
 
 
-classes = (KarstToolSettings, KarstHeightToolSettings, KarstBrushes)
-
-
-def register() -> None:
-    bpy.types.WindowManager.karst_brushes = PointerProperty(  # type: ignore[attr-defined,func-returns-value]
-        name="Karst Brushes", description="The settings of Karst's tools", type=KarstBrushes
+attached = {
+    "WindowManager.karst_brushes": declare.pointer(
+        KarstBrushes, "Karst Brushes", "The settings of Karst's tools"
     )
-
-
-def unregister() -> None:
-    del bpy.types.WindowManager.karst_brushes  # type: ignore[attr-defined]
+}

@@ -14,7 +14,7 @@ from .chunks.chunk_objects import unlink_unrecorded
 from .layers import reliefs, tracking
 from .lookup import forget_searches
 from .notices import redraw, reported_once
-from .properties.signals import listeners
+from .properties.declare import listeners
 from .rendering import camera_plan
 from .rendering.outdated_bake import warn_before_saving
 from .runtime import debug_aids, live_stroke
@@ -119,7 +119,7 @@ SIGNALS: dict[str, Callable[[Any], Any]] = {
     "overlay_changed": lambda group: redraw(),
     "plan_requested": plan_json,
 }
-"""What answers the property groups. See properties/signals.py."""
+"""What answers the property groups. See properties/declare.py."""
 
 
 def _handler_for(event: str) -> Callable[..., None]:

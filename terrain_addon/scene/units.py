@@ -11,13 +11,6 @@ from typing import Any
 import bpy
 import numpy as np
 
-UNIT: dict[str, Any] = {
-    "name": "Unit",
-    "description": "The metres in one Blender unit when these lengths were set",
-    "default": 1.0,
-    "options": {"HIDDEN"},
-}
-
 
 def metres_per_unit(scene: bpy.types.Scene | None = None) -> float:
     """Return the length that the interface shows for one Blender unit, in metres.

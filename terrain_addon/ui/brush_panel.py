@@ -92,6 +92,3 @@ def _stages_of(brush: Brush) -> set[str]:
     if brush.writes == ("PAINT",):
         return {"DRESS"}
     return {"LAND" if part == "HEIGHTS" else "CAVES" for part in brush.stages}
-
-
-classes = (KARST_PT_brush_options, KARST_PT_brushes)

@@ -22,6 +22,3 @@ class KARST_PT_caves(TerrainPanel):
         row.use_property_split = False
         row.prop(session_of(context), "show_cave_map", toggle=True, icon="VIEW_ORTHO")
         row.operator("karst.save_cave_map", text="Save Map", icon="IMAGE_DATA")
-
-
-classes = (KARST_PT_caves,)

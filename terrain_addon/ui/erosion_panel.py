@@ -79,6 +79,3 @@ class KARST_PT_erosion(TerrainPanel):
 
     def draw_for(self, context: Any, layout: Any, root: bpy.types.Object) -> None:
         draw_erosion(layout, root)
-
-
-classes = (KARST_PT_erosion,)

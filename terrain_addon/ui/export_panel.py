@@ -19,6 +19,3 @@ class KARST_PT_export(TerrainPanel):
         draw_options(layout.column(), settings)
         layout.operator("karst.export", text="Export...", icon="EXPORT").use_saved = True
         layout.operator("karst.convert_to_mesh", icon="OUTLINER_OB_MESH")
-
-
-classes = (KARST_PT_export,)

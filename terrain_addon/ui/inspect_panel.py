@@ -108,6 +108,3 @@ def _table(layout: Any, *rows: tuple[str, ...]) -> None:
             row = column.row()
             row.alignment = "RIGHT" if index else "LEFT"
             row.label(text=cell)
-
-
-classes = (KARST_PT_inspect, KARST_PT_figures, KARST_PT_switches)

@@ -3,7 +3,6 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, IntProperty
 
 from ..core.debug.schemes import LAYER_COLOURS
 from ..core.edits.channels import HEIGHTS
@@ -13,6 +12,7 @@ from ..scene.layers.relief_recipes import RELIEF_ICONS
 from ..scene.layers.tracking import problem_of
 from ..scene.layers.watch import watch_of
 from ..scene.links.kinds import KINDS
+from ..scene.properties import declare
 from ..scene.roots import find_root, settings_of
 from ..scene.runtime.changes import changing
 from ..scene.runtime.terrain import loaded_terrain
@@ -197,25 +197,14 @@ def _colour(manager: bpy.types.WindowManager, is_on: bool) -> None:
             settings.debug_colors, settings.color_by = is_on, "LAYER" if is_on else "MODE"
 
 
-classes = (KARST_UL_edit_layers, KARST_MT_edit_layers)
-
-
-def register() -> None:
-    manager: Any = bpy.types.WindowManager
-    manager.karst_layer = IntProperty(  # type: ignore[func-returns-value]
-        name="Layer",
-        description="Work in this layer, and select its object",
-        get=_active_row,
-        set=_choose_row,
-    )
-    manager.karst_color_by_layer = BoolProperty(  # type: ignore[func-returns-value]
-        name="Color by Layer",
-        description="Give the ground the color of the layer that made it",
+attached = {
+    "WindowManager.karst_layer": declare.integer(
+        "Layer", "Work in this layer, and select its object", get=_active_row, set=_choose_row
+    ),
+    "WindowManager.karst_color_by_layer": declare.switch(
+        "Color by Layer",
+        "Give the ground the color of the layer that made it",
         get=_is_coloured,
         set=_colour,
-    )
-
-
-def unregister() -> None:
-    manager: Any = bpy.types.WindowManager
-    del manager.karst_layer, manager.karst_color_by_layer
+    ),
+}

@@ -16,7 +16,6 @@ from .layers_panel import draw_layers
 class KARST_OT_dismiss_notices(KarstOperator):
     """Clear these messages"""
 
-    bl_idname = "karst.dismiss_notices"
     bl_label = "Dismiss"
     bl_options = {"INTERNAL"}
 
@@ -53,7 +52,7 @@ class KARST_PT_main(KarstPanel):
             box = layout.box()
             for notice in state.notices:
                 paragraph(context, box, f"{notice}.")
-            box.operator(KARST_OT_dismiss_notices.bl_idname, icon="ERROR")
+            box.operator("karst.dismiss_notices", icon="ERROR")
         root = find_root(context)
         if not root:
             draw_new_terrain(layout.column(align=True))
@@ -86,6 +85,3 @@ def _draw_views(context: bpy.types.Context, layout: Any) -> None:
     row.prop(aids_of(context), "show_caves", toggle=True)
     row.prop(session_of(context), "show_overlay", toggle=True)
     row.prop(session_of(context), "show_inspector", toggle=True)
-
-
-classes = (KARST_OT_dismiss_notices, KARST_PT_get_about, KARST_PT_main)

@@ -119,6 +119,3 @@ def _draw_rules(context: bpy.types.Context, layout: Any, layer: Any) -> None:
         )
     layout.prop(layer, "amount")
     draw_rules(layout, layer.rules)
-
-
-classes = (KARST_UL_material_layers, KARST_PT_material, KARST_PT_solid_mode)

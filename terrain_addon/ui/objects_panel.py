@@ -40,6 +40,3 @@ class KARST_PT_ground(TerrainPanel):
                 draw_problem(context, box, root, surface)
                 box.prop(surface, "center")
                 box.prop(surface, "size")
-
-
-classes = (KARST_PT_shapes, KARST_PT_ground)

@@ -58,6 +58,3 @@ class KARST_PT_pins(TerrainPanel):
                 column = layout.column(align=True)
                 for name in names:
                     column.prop(settings.pins[settings.active_pin], name)
-
-
-classes = (KARST_PT_policy, KARST_UL_pins, KARST_PT_pins)

@@ -32,6 +32,3 @@ class KARST_PT_render(TerrainPanel):
                 text = f"Baked for frames {bake.first_frame} to {bake.last_frame}."
             paragraph(context, layout, text)
             layout.operator("karst.free_bake", icon="X")
-
-
-classes = (KARST_PT_render,)

@@ -55,6 +55,3 @@ def _draw_figures(layout: Any, root: bpy.types.Object, line: GradeLine) -> None:
         if mask.any():
             layout.alert = mask is line.is_too_steep
             layout.label(text=f"{metres(lengths[mask].sum()):,.0f} m {words}")
-
-
-classes = (KARST_PT_roads,)

@@ -73,6 +73,3 @@ def _draw_columns(layout: Any, group: Any, *columns: tuple[str, ...]) -> None:
         column = layout.column(align=True)
         for name in names:
             column.prop(group, name)
-
-
-classes = (KARST_UL_scatter_sets, KARST_PT_scatter)

@@ -5,11 +5,11 @@ from typing import Any
 
 import bpy
 import bpy.utils.previews
-from bpy.props import BoolProperty, EnumProperty
 
-from ..operators.add_scene import LIGHT, SCENE_ITEMS
+from ..operators.add_scene import SCENE_ITEMS, KARST_OT_add_scene
 from ..operators.add_terrain import GROUND_SETTINGS, GroundOptions
 from ..operators.base import KarstOperator
+from ..scene.properties import declare
 from ..scene.starting.daylight import is_unlit
 
 THUMBNAILS = Path(__file__).parent / "thumbnails"
@@ -22,12 +22,11 @@ _pictures: Any = None
 class KARST_OT_choose_scene(GroundOptions, KarstOperator):
     """Add a terrain at the 3D cursor: a finished landscape, or plain ground"""
 
-    bl_idname = "karst.choose_scene"
     bl_label = "Add Terrain"
     bl_options = {"INTERNAL"}  # the operator that it calls makes the undo step
 
-    scene: EnumProperty(name="Scene", description="What to start from", items=CHOICES)
-    light: BoolProperty(**LIGHT)
+    scene = declare.choice("Scene", "What to start from", items=CHOICES)
+    light = KARST_OT_add_scene.light
 
     def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
         self.scale_lengths()
@@ -83,7 +82,7 @@ def _picture_of(key: str) -> int:
 def _add_menu(menu: Any, context: bpy.types.Context) -> None:
     column = menu.layout.column()
     column.operator_context = "INVOKE_DEFAULT"  # the Add menu would skip the dialog
-    column.operator(KARST_OT_choose_scene.bl_idname, text="Karst Terrain...", icon="RNDCURVE")
+    column.operator("karst.choose_scene", text="Karst Terrain...", icon="RNDCURVE")
 
 
 def register() -> None:
@@ -95,5 +94,4 @@ def unregister() -> None:
     bpy.utils.previews.remove(_pictures)
 
 
-classes = (KARST_OT_choose_scene,)
 menus = (("VIEW3D_MT_add", _add_menu),)

@@ -6,11 +6,11 @@ from typing import Any
 import bpy
 import gpu
 import numpy as np
-from bpy.props import FloatProperty
 from gpu_extras.batch import batch_for_shader
 
 from ..core.sculpt.section import SIDE, face_of, grid_around
 from ..scene.notices import reported_once
+from ..scene.properties import declare
 from ..scene.roots import find_root
 from ..scene.runtime.terrain import loaded_terrain
 from ..scene.state import state
@@ -138,23 +138,22 @@ class KARST_PT_section(TerrainPanel):
                 paragraph(context, layout, "The section shows in Solid and Wireframe shading.")
 
 
-classes = (KARST_PT_section,)
-
-
-def register() -> None:
-    bpy.types.WindowManager.karst_section = FloatProperty(  # type: ignore[attr-defined,func-returns-value]
-        name="Section",
-        description="Where this view's section cuts, from the world's origin",
-        subtype="DISTANCE",
+attached = {
+    "WindowManager.karst_section": declare.length(
+        "Section",
+        "Where this view's section cuts, from the world's origin",
         step=25,
         get=_get_offset,
         set=_set_offset,
     )
+}
+
+
+def register() -> None:
     _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
 
 
 def unregister() -> None:
     bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
-    del bpy.types.WindowManager.karst_section  # type: ignore[attr-defined]
     state.section_faces.clear()
     _shader.cache_clear()

@@ -38,6 +38,3 @@ def _draw_group(layout: Any, settings: Any, names: tuple[str, ...]) -> None:
     column = layout.column()
     for name in names:
         column.prop(settings, name)
-
-
-classes = (KARST_PT_source,)

@@ -53,6 +53,3 @@ def _draw_findings(layout: Any, report: WalkReport) -> None:
             button.index = index
         if len(found) > len(listed):
             column.label(text=f"and {len(found) - len(listed):,} smaller")
-
-
-classes = (KARST_PT_walk,)

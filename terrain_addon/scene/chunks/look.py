@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import cast
 
 import bpy
 import numpy as np
@@ -56,7 +57,7 @@ def look_of(root: bpy.types.Object, *, plain: bool = False) -> Look:
     natural = rule, palette, any(layer.strata for layer in layers)
     if plain and not settings.debug_in_renders:
         return Look(material, None, "BOTH", *natural)
-    return Look(material, scheme_of(root), settings.show_parts, *natural)
+    return Look(material, scheme_of(root), cast(Parts, settings.show_parts), *natural)
 
 
 def slots_for(root: bpy.types.Object, look: Look) -> list[bpy.types.Material | None]:

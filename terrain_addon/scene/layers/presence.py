@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 import bpy
 
@@ -62,7 +63,7 @@ def show_selected_in_front(root: bpy.types.Object, watch: Watch) -> None:
         else []
     )
     if watch.in_front is None:
-        before = [entry.object for entry in settings_of(root).edit_layers]
+        before: list[Any] = [entry.object for entry in settings_of(root).edit_layers]
     else:
         before = [bpy.data.objects.get(name) for name in watch.in_front]
     watch.in_front = {obj.name for obj in selected}

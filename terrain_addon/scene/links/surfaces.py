@@ -69,7 +69,7 @@ def refresh_surface(root: bpy.types.Object, surface: Any) -> None:
 def reseat_surfaces(root: bpy.types.Object) -> None:
     """Put the surface objects back in the root's space after Object > Apply took them out."""
     for surface in settings_of(root).surfaces:
-        obj = surface.object
+        obj: Any = surface.object
         if obj and obj.parent and family.is_holder(obj.parent) and is_displaced(obj):
             put_back(obj)
             obj.data.pop(_DIGEST, None)

@@ -4,21 +4,12 @@ import math
 from typing import Any
 
 import bpy
-from bpy.props import (
-    BoolProperty,
-    CollectionProperty,
-    EnumProperty,
-    FloatProperty,
-    FloatVectorProperty,
-    IntProperty,
-    PointerProperty,
-    StringProperty,
-)
 
 from ...core.edits.channels import MAX_MATERIALS
 from ...core.materials.rule import GRASS, ROCK, SNOW, SOIL, Rule
+from . import declare
+from .declare import listeners
 from .rule_settings import rule_properties
-from .signals import listeners, on_change, signal
 
 Colour = tuple[float, float, float]
 
@@ -40,139 +31,116 @@ _PATTERNS = (
     ("SOIL", "Basic Soil", "Noise that needs no image", 2),
     ("SNOW", "Basic Snow", "Noise that needs no image", 3),
 )
-_SHADED: dict[str, Any] = {"options": set(), "update": signal("material_changed")}
-_SHARE: dict[str, Any] = {"subtype": "FACTOR", "min": 0, "max": 1}
-_COLOUR: dict[str, Any] = {"subtype": "COLOR", "min": 0, "max": 1, **_SHADED}
-_IMAGE: dict[str, Any] = {"type": bpy.types.Image, **_SHADED}
 
 
-class KarstMaterialRules(rule_properties(on_change), bpy.types.PropertyGroup):  # type: ignore[misc]
+class KarstMaterialRules(rule_properties("setting_changed"), bpy.types.PropertyGroup):  # type: ignore[misc]
     """Where a material layer lies."""
 
 
 class KarstMaterialLayer(bpy.types.PropertyGroup):
     """One of `root.karst.material_layers`. Saved layers rely on these defaults."""
 
-    name: StringProperty(name="Name", description="The layer's name")
-    label: StringProperty(
-        name="Name",
-        description="The layer's name",
+    signal = "material_changed"
+
+    name = declare.text("Name", "The layer's name", signal=None)
+    label = declare.text(
+        "Name",
+        "The layer's name",
         get=lambda layer: layer.name,
         set=lambda layer, name: setattr(layer, "name", name),
+        signal=None,
     )
-    channel: IntProperty(
-        name="Channel",
-        description="The layer's place in the weights and in the paint, which never changes",
+    channel = declare.integer(
+        "Channel",
+        "The layer's place in the weights and in the paint, which never changes",
         min=0,
         max=MAX_MATERIALS - 1,
-        options={"HIDDEN"},
+        hidden=True,
     )
-    from_look: BoolProperty(
-        name="From a Look",
-        description="A ready look added this layer, so the next look may replace it",
-        options={"HIDDEN"},
+    from_look = declare.switch(
+        "From a Look", "A ready look added this layer, so the next look may replace it", hidden=True
     )
-    rules: PointerProperty(
-        name="Rules",
-        description="Where the layer lies over those before it. With no rule, it is only painted",
-        type=KarstMaterialRules,
+    rules = declare.pointer(
+        KarstMaterialRules,
+        "Rules",
+        "Where the layer lies over those before it. With no rule, it is only painted",
     )
-    amount: FloatProperty(
-        name="Amount",
-        description="The layer's share where its rules hold. A low one gives sparse patches",
+    amount = declare.share(
+        "Amount",
+        "The layer's share where its rules hold. A low one gives sparse patches",
         default=1,
-        options=set(),
-        update=on_change,
-        **_SHARE,
+        signal="setting_changed",
     )
-    pattern: EnumProperty(
-        name="Pattern",
-        description="What the layer looks like if it has no color image",
+    pattern = declare.choice(
+        "Pattern",
+        "What the layer looks like if it has no color image",
         items=_PATTERNS,
         default="EARTH",
-        **_SHADED,
     )
-    color: FloatVectorProperty(
-        name="Color",
-        description="The layer's color in Solid mode, and everywhere if it has no color image",
+    color = declare.vector(
+        "Color",
+        "The layer's color in Solid mode, and everywhere if it has no color image",
         default=(0.2, 0.17, 0.12),
-        **_COLOUR,
+        subtype="COLOR",
+        min=0,
+        max=1,
     )
-    variation: FloatVectorProperty(
-        name="Variation",
-        description="Multiplies the color's red, green and blue in patches, and in some strata",
+    variation = declare.vector(
+        "Variation",
+        "Multiplies the color's red, green and blue in patches, and in some strata",
         default=(1.4, 1.25, 1.1),
         min=0,
         max=8,
         soft_max=3,
-        **_SHADED,
     )
-    scale: FloatProperty(
-        name="Scale",
-        description="The width of one repeat of the images, or of the built-in pattern",
-        subtype="DISTANCE",
+    scale = declare.length(
+        "Scale",
+        "The width of one repeat of the images, or of the built-in pattern",
         default=2,
         min=1e-6,
         soft_min=0.01,
         soft_max=100,
-        **_SHADED,
     )
-    roughness: FloatProperty(
-        name="Roughness",
-        description="How matt the layer is, if it has no roughness image",
-        default=0.95,
-        **_SHARE | _SHADED,
+    roughness = declare.share(
+        "Roughness", "How matt the layer is, if it has no roughness image", default=0.95
     )
-    bump: FloatProperty(
-        name="Bump",
-        description="The strength of the normal image, or of the built-in relief",
+    bump = declare.share(
+        "Bump",
+        "The strength of the normal image, or of the built-in relief",
         default=1,
         soft_max=2,
-        **_SHARE | _SHADED | {"max": 10},
+        max=10,
     )
-    strata: FloatProperty(
-        name="Strata",
-        description="How clearly the beds of rock show where the layer is steep",
-        **_SHARE | _SHADED,
+    strata = declare.share("Strata", "How clearly the beds of rock show where the layer is steep")
+    color_image = declare.pointer(
+        bpy.types.Image,
+        "Color Image",
+        "A tiling base color texture, in place of the built-in pattern",
     )
-    color_image: PointerProperty(
-        name="Color Image",
-        description="A tiling base color texture, in place of the built-in pattern",
-        **_IMAGE,
+    roughness_image = declare.pointer(
+        bpy.types.Image, "Roughness Image", "A tiling roughness texture. It is set to Non-Color"
     )
-    roughness_image: PointerProperty(
-        name="Roughness Image",
-        description="A tiling roughness texture. It is set to Non-Color",
-        **_IMAGE,
+    normal_image = declare.pointer(
+        bpy.types.Image, "Normal Image", "A tiling tangent-space normal map. It is set to Non-Color"
     )
-    normal_image: PointerProperty(
-        name="Normal Image",
-        description="A tiling tangent-space normal map. It is set to Non-Color",
-        **_IMAGE,
+    height_image = declare.pointer(
+        bpy.types.Image,
+        "Height Image",
+        "A tiling height map. Its high parts show first where two layers meet",
     )
-    height_image: PointerProperty(
-        name="Height Image",
-        description="A tiling height map. Its high parts show first where two layers meet",
-        **_IMAGE,
-    )
-    normal_format: EnumProperty(
-        name="Format",
-        description="Which way the normal image's green points",
+    normal_format = declare.choice(
+        "Format",
+        "Which way the normal image's green points",
         items=(
             ("OPENGL", "OpenGL", "Green is up, as in Blender, Godot and Unity", 0),
             ("DIRECTX", "DirectX", "Green is down, as in Unreal", 1),
         ),
-        **_SHADED,
     )
-    hide_repeats: BoolProperty(
-        name="Hide Repeats",
-        description="Shift the images from patch to patch. Turn it off for bricks or planks",
+    hide_repeats = declare.switch(
+        "Hide Repeats",
+        "Shift the images from patch to patch. Turn it off for bricks or planks",
         default=True,
-        **_SHADED,
     )
-
-
-LAYER_CLASSES = (KarstMaterialRules, KarstMaterialLayer)
 
 
 def _layers(owner: Any) -> Any:
@@ -194,23 +162,22 @@ def _name_material(owner: Any, name: str) -> None:
 class NamedMaterial:
     """Mixed into a linked shape, which can name the material layer that lines it."""
 
-    material_channel: IntProperty(
-        name="Material's Channel",
-        description="The channel of the material layer, or -1 for none",
+    material_channel = declare.integer(
+        "Material's Channel",
+        "The channel of the material layer, or -1 for none",
         default=-1,
         min=-1,
         max=MAX_MATERIALS - 1,
-        options={"HIDDEN"},
-        update=signal("layer_changed"),
+        hidden=True,
+        signal="layer_changed",
     )
-    material: StringProperty(
-        name="Material",
-        description="The material layer on the shape's surface. With none, the rules choose",
+    material = declare.text(
+        "Material",
+        "The material layer on the shape's surface. With none, the rules choose",
         get=_named_material,
         set=_name_material,
         search=lambda owner, context, text: [layer.name for layer in _layers(owner)],
         search_options=set(),
-        options=set(),
     )
 
 
@@ -219,45 +186,33 @@ class MaterialSettings:
 
     grass, rock, soil, snow = map(_layer_in, (GRASS, ROCK, SOIL, SNOW))
 
-    material: PointerProperty(
-        name="Material",
-        description="The material of every chunk",
-        type=bpy.types.Material,
-        update=on_change,
+    signal = "setting_changed"
+
+    material = declare.pointer(bpy.types.Material, "Material", "The material of every chunk")
+    material_layers = declare.items(
+        KarstMaterialLayer,
+        "Material Layers",
+        "The materials of the ground. Each one's rules lie over those before it",
     )
-    material_layers: CollectionProperty(
-        name="Material Layers",
-        description="The materials of the ground. Each one's rules lie over those before it",
-        type=KarstMaterialLayer,
+    active_material_layer = declare.integer(
+        "Active Layer", "The material layer that the panel shows", signal=None
     )
-    active_material_layer: IntProperty(
-        name="Active Layer", description="The material layer that the panel shows", options=set()
-    )
-    rock_slope: FloatProperty(
-        name="Rock Slope",
-        description="Ground steeper than this is bare rock. Summits are bare a little sooner",
-        subtype="ANGLE",
+    rock_slope = declare.angle(
+        "Rock Slope",
+        "Ground steeper than this is bare rock. Summits are bare a little sooner",
         default=Rule.rock_slope,
         min=0,
         max=math.pi / 2,
-        options=set(),
-        update=on_change,
     )
-    snow_line: FloatProperty(
-        name="Snow Line",
-        description="Snow lies above this height over the root, and grass thins out toward it",
-        subtype="DISTANCE",
+    snow_line = declare.length(
+        "Snow Line",
+        "Snow lies above this height over the root, and grass thins out toward it",
         default=Rule.snow_line,
         step=1000,
-        options=set(),
-        update=on_change,
     )
-    shore_line: FloatProperty(
-        name="Shore Line",
-        description="Below this height over the root, gentle ground is soil and not grass",
-        subtype="DISTANCE",
+    shore_line = declare.length(
+        "Shore Line",
+        "Below this height over the root, gentle ground is soil and not grass",
         default=Rule.shore_line,
         step=100,
-        options=set(),
-        update=on_change,
     )

@@ -1,16 +1,13 @@
 """The settings of erosion layers and height stamps. The numbers of enum items are saved."""
 
 import math
-from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
 from ...core.erosion.settings import EROSION_PRESETS, ErosionSettings
 from ...core.erosion.solver import RESOLUTIONS
-from .signals import signal
+from . import declare
 
-_TRACKED: dict[str, Any] = {"options": set(), "update": signal("relief_changed")}
 _DEFAULTS = ErosionSettings()
 
 EROSION_PRESET_ITEMS = [
@@ -33,83 +30,72 @@ OUTLINE_ITEMS = [
 ]
 
 
-def _share(name: str, description: str, default: float) -> dict[str, Any]:
-    facts = {"name": name, "description": description, "default": default}
-    return {**facts, "subtype": "FACTOR", "min": 0.0, "max": 1.0}
-
-
-EROSION_SLIDERS: dict[str, dict[str, Any]] = {
-    "age": _share("Age", "Young land keeps its shape, and old land is all valleys", _DEFAULTS.age),
-    "valley_size": {
-        "name": "Valley Size",
-        "description": "The distance between small valleys. It is at least 1/40 of the land",
-        "default": _DEFAULTS.valley_size,
-        "subtype": "DISTANCE",
-        "min": 1e-3,
-        "max": 1e8,
-    },
-    "gullies": _share("Gullies", "How deeply the slopes are furrowed", _DEFAULTS.gullies),
-    "softness": _share("Softness", "From sharp ridges to rounded hills", _DEFAULTS.softness),
-    "sediment": _share("Sediment", "How wide valley floors and fans are", _DEFAULTS.sediment),
-    "scree_angle": {
-        "name": "Scree Angle",
-        "description": "The slope at which fallen rock comes to rest",
-        "default": _DEFAULTS.scree_angle,
-        "subtype": "ANGLE",
-        "min": math.radians(10),
-        "max": math.radians(60),
-    },
-    "ledges": _share("Ledges", "How far the hard beds of rock stand out", _DEFAULTS.ledges),
-    "karst": _share("Karst", "How many dolines and sinking streams there are", _DEFAULTS.karst),
-}
-"""The numbers of `ErosionSettings` that a preset sets, as arguments of `FloatProperty`."""
-
-SEA_LEVEL: dict[str, Any] = {
-    "name": "Sea Level",
-    "description": "The height above the root at which rivers end. Lower ground is left alone",
-    "subtype": "DISTANCE",
-}
-EDGE = _share("Edge", "How much of the way from the rim to the middle is blended", 0.4)
+EROSION_SLIDERS = (
+    *("age", "valley_size", "gullies", "softness"),
+    *("sediment", "scree_angle", "ledges", "karst"),
+)
+"""The numbers of `ErosionSettings` that a preset sets."""
 
 
 class KarstErosion(bpy.types.PropertyGroup):
-    preset: EnumProperty(
-        name="Preset",
-        description="The kind of land. Choosing one sets the sliders and the beds of rock",
+    signal = "relief_changed"
+
+    preset = declare.choice(
+        "Preset",
+        "The kind of land. Choosing one sets the sliders and the beds of rock",
         items=EROSION_PRESET_ITEMS,
-        options=set(),
-        update=signal("erosion_preset_chosen"),
+        signal="erosion_preset_chosen",
     )
-    seed: IntProperty(name="Seed", description="Gives other valleys", **_TRACKED)
-    age: FloatProperty(**EROSION_SLIDERS["age"], **_TRACKED)
-    valley_size: FloatProperty(**EROSION_SLIDERS["valley_size"], **_TRACKED)
-    gullies: FloatProperty(**EROSION_SLIDERS["gullies"], **_TRACKED)
-    softness: FloatProperty(**EROSION_SLIDERS["softness"], **_TRACKED)
-    sediment: FloatProperty(**EROSION_SLIDERS["sediment"], **_TRACKED)
-    scree_angle: FloatProperty(**EROSION_SLIDERS["scree_angle"], **_TRACKED)
-    ledges: FloatProperty(**EROSION_SLIDERS["ledges"], **_TRACKED)
-    karst: FloatProperty(**EROSION_SLIDERS["karst"], **_TRACKED)
-    use_sea: BoolProperty(name="Sea", description="End the rivers at a sea", **_TRACKED)
-    sea_level: FloatProperty(**SEA_LEVEL, **_TRACKED)
-    resolution: EnumProperty(
-        name="Resolution",
-        description="The cells along the longer side. Twice as many take four times as long",
+    seed = declare.integer("Seed", "Gives other valleys")
+    age = declare.share(
+        "Age", "Young land keeps its shape, and old land is all valleys", default=_DEFAULTS.age
+    )
+    valley_size = declare.length(
+        "Valley Size",
+        "The distance between small valleys. It is at least 1/40 of the land",
+        default=_DEFAULTS.valley_size,
+        min=1e-3,
+        max=1e8,
+    )
+    gullies = declare.share(
+        "Gullies", "How deeply the slopes are furrowed", default=_DEFAULTS.gullies
+    )
+    softness = declare.share(
+        "Softness", "From sharp ridges to rounded hills", default=_DEFAULTS.softness
+    )
+    sediment = declare.share(
+        "Sediment", "How wide valley floors and fans are", default=_DEFAULTS.sediment
+    )
+    scree_angle = declare.angle(
+        "Scree Angle",
+        "The slope at which fallen rock comes to rest",
+        default=_DEFAULTS.scree_angle,
+        min=math.radians(10),
+        max=math.radians(60),
+    )
+    ledges = declare.share(
+        "Ledges", "How far the hard beds of rock stand out", default=_DEFAULTS.ledges
+    )
+    karst = declare.share(
+        "Karst", "How many dolines and sinking streams there are", default=_DEFAULTS.karst
+    )
+    use_sea = declare.switch("Sea", "End the rivers at a sea")
+    sea_level = declare.length(
+        "Sea Level", "The height above the root at which rivers end. Lower ground is left alone"
+    )
+    resolution = declare.choice(
+        "Resolution",
+        "The cells along the longer side. Twice as many take four times as long",
         items=RESOLUTION_ITEMS,
-        **_TRACKED,
     )
-    use_region: BoolProperty(
-        name="Region", description="Erode only within the layer's handle", **_TRACKED
-    )
+    use_region = declare.switch("Region", "Erode only within the layer's handle")
 
 
 class KarstGroundPatch(bpy.types.PropertyGroup):
-    outline: EnumProperty(
-        name="Outline",
-        description="The shape of the ground covered",
-        items=OUTLINE_ITEMS,
-        **_TRACKED,
+    signal = "relief_changed"
+
+    outline = declare.choice("Outline", "The shape of the ground covered", items=OUTLINE_ITEMS)
+    edge = declare.share(
+        "Edge", "How much of the way from the rim to the middle is blended", default=0.4
     )
-    edge: FloatProperty(**EDGE, **_TRACKED)
-    mode: EnumProperty(
-        name="Mode", description="How a stamp meets the ground", items=STAMP_MODE_ITEMS, **_TRACKED
-    )
+    mode = declare.choice("Mode", "How a stamp meets the ground", items=STAMP_MODE_ITEMS)

@@ -3,46 +3,36 @@
 import math
 from typing import Any
 
-from bpy.props import FloatProperty, IntProperty
-
 from ...core.sources.strata import Strata
-from .signals import on_change
-
-DIP: dict[str, Any] = {
-    "name": "Dip",
-    "description": "How steeply the terrain's strata slope. Cave levels and ledges follow them",
-    "default": math.atan(math.hypot(Strata.dip_x, Strata.dip_y)),
-    "min": 0.0,
-    "max": math.radians(60),
-    "soft_max": math.radians(15),
-    "subtype": "ANGLE",
-}
-_LIVE: dict[str, Any] = {"options": set(), "update": on_change}
+from . import declare
 
 
 class StrataSettings:
     """Mixed into `root.karst`."""
 
-    strata_thickness: FloatProperty(
-        name="Thickness",
-        description="That of an average bed. The ledges of caves and cliffs are thinner beds in it",
+    signal = "setting_changed"
+
+    strata_thickness = declare.length(
+        "Thickness",
+        "That of an average bed. The ledges of caves and cliffs are thinner beds in it",
         default=Strata.thickness,
         min=1e-6,
         soft_max=200.0,
-        subtype="DISTANCE",
-        **_LIVE,
     )
-    strata_dip: FloatProperty(**DIP, **_LIVE)
-    strata_direction: FloatProperty(
-        name="Direction",
-        description="The way in which the strata fall, anticlockwise from the terrain's X axis",
+    strata_dip = declare.angle(
+        "Dip",
+        "How steeply the terrain's strata slope. Cave levels and ledges follow them",
+        default=math.atan(math.hypot(Strata.dip_x, Strata.dip_y)),
+        min=0.0,
+        max=math.radians(60),
+        soft_max=math.radians(15),
+    )
+    strata_direction = declare.angle(
+        "Direction",
+        "The way in which the strata fall, anticlockwise from the terrain's X axis",
         default=math.atan2(Strata.dip_y, Strata.dip_x),
-        subtype="ANGLE",
-        **_LIVE,
     )
-    strata_seed: IntProperty(
-        name="Seed", description="Each seed gives another sequence of hard and soft beds", **_LIVE
-    )
+    strata_seed = declare.integer("Seed", "Each seed gives another sequence of hard and soft beds")
 
 
 def strata_of(settings: Any) -> Strata:

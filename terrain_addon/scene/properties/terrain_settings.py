@@ -1,16 +1,14 @@
 """`root.karst`: all of a terrain's settings."""
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, PointerProperty, StringProperty
 
-from ..units import UNIT
-from .edit_layers import EditLayerSettings, KarstEditLayer
-from .links import AttachedSettings, KarstLink, KarstSurface
-from .material_settings import LAYER_CLASSES, MaterialSettings
-from .policy_settings import KarstPin, PolicySettings
-from .relief_settings import KarstErosion, KarstGroundPatch
-from .scatter_settings import SCATTER_CLASSES, ScatterSettings
-from .signals import listeners, on_change
+from . import declare
+from .declare import listeners
+from .edit_layers import EditLayerSettings
+from .links import AttachedSettings
+from .material_settings import MaterialSettings
+from .policy_settings import PolicySettings
+from .scatter_settings import ScatterSettings
 from .source_settings import SourceSettings
 from .strata_settings import StrataSettings
 from .view_settings import DebugSettings, RenderSettings, ViewerSettings
@@ -29,63 +27,41 @@ class KarstSettings(
     RenderSettings,
     bpy.types.PropertyGroup,
 ):
-    store: PointerProperty(
-        name="Store",
-        description="The data-block that holds the terrain's edits",
-        type=bpy.types.Text,
-        options={"HIDDEN"},
+    signal = "setting_changed"
+
+    store = declare.pointer(
+        bpy.types.Text, "Store", "The data-block that holds the terrain's edits", hidden=True
     )
-    save_meshes: BoolProperty(
-        name="Save Meshes",
-        description=(
-            "Keep the terrain's meshes in the .blend. Without them the file is far smaller, "
-            "but takes longer to open and shows no ground where Karst is not installed"
-        ),
+    save_meshes = declare.switch(
+        "Save Meshes",
+        "Keep the terrain's meshes in the .blend. Without them the file is far smaller, "
+        "but takes longer to open and shows no ground where Karst is not installed",
         default=True,
-        options=set(),
-        update=on_change,
     )
-    accepted: StringProperty(
-        name="Accepted Settings",
-        description="The last settings that made a terrain, to return to from a refused one",
-        options={"HIDDEN"},
+    accepted = declare.text(
+        "Accepted Settings",
+        "The last settings that made a terrain, to return to from a refused one",
+        hidden=True,
     )
-    unit: FloatProperty(**UNIT)  # fixed when the terrain is made, so that its look never shifts
-    blends_in_units: BoolProperty(
-        name="Blends in Units",
-        description="The snow and the shore fade over Blender units, not metres, as in format 1",
-        options={"HIDDEN"},
+    unit = declare.UNIT  # fixed when the terrain is made, so that its look never shifts
+    blends_in_units = declare.switch(
+        "Blends in Units",
+        "The snow and the shore fade over Blender units, not metres, as in format 1",
+        hidden=True,
     )
-    placed: StringProperty(
-        name="Last Place",
-        description="Where the root last stood, to return to from Apply Transform, as JSON",
-        options={"HIDDEN"},
+    placed = declare.text(
+        "Last Place",
+        "Where the root last stood, to return to from Apply Transform, as JSON",
+        hidden=True,
     )
-    plan: StringProperty(
-        name="Plan",
-        description="Each chunk's bounds, LOD, mode and reason, as JSON",
+    plan = declare.text(
+        "Plan",
+        "Each chunk's bounds, LOD, mode and reason, as JSON",
         get=lambda settings: listeners["plan_requested"](settings.id_data),
+        signal=None,
     )
 
 
-classes = (
-    KarstErosion,
-    KarstGroundPatch,
-    KarstEditLayer,
-    KarstLink,
-    KarstSurface,
-    *LAYER_CLASSES,
-    *SCATTER_CLASSES,
-    KarstPin,
-    KarstSettings,
-)
-
-
-def register() -> None:
-    bpy.types.Object.karst = PointerProperty(  # type: ignore[attr-defined, func-returns-value]
-        name="Karst", description="The settings of a terrain's root", type=KarstSettings
-    )
-
-
-def unregister() -> None:
-    del bpy.types.Object.karst  # type: ignore[attr-defined]
+attached = {
+    "Object.karst": declare.pointer(KarstSettings, "Karst", "The settings of a terrain's root")
+}

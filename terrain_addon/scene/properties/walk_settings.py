@@ -3,69 +3,66 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty
 
 from ...core.walking.player import PLAYERS, Player
 from ..units import metres_per_unit
-from .signals import signal
+from . import declare
 
 PRESET_ITEMS = [
     (name, preset.label, preset.description, number)
     for number, (name, preset) in enumerate(PLAYERS.items())
 ]
-PLAYER_FIELDS: dict[str, dict[str, Any]] = {
-    "radius": {"description": "The radius of the player's capsule", "subtype": "DISTANCE"},
-    "height": {"description": "The height of the player's capsule", "subtype": "DISTANCE"},
-    "step": {"description": "The highest ledge that the player walks up", "subtype": "DISTANCE"},
-    "slope": {"description": "The steepest ground that the player stands on", "subtype": "ANGLE"},
-}
+PLAYER_FIELDS = "radius", "height", "step", "slope"
 _CUSTOM = 100  # a stored number, which leaves room for more presets
-_REDRAW: dict[str, Any] = {"options": set(), "update": signal("overlay_changed")}
-
-
-def player_property(name: str, **options: Any) -> Any:
-    default = getattr(Player, name)
-    return FloatProperty(name=name.title(), default=default, **PLAYER_FIELDS[name], **options)
 
 
 def _preset_chosen(settings: Any, context: bpy.types.Context) -> None:
     """Copy a preset's numbers, so that a custom player starts from the last one."""
-    if settings.preset in PLAYERS:
-        for name, value in vars(preset_player(settings.preset)).items():
-            setattr(settings, name, value)
-    elif not settings.is_property_set("radius"):
-        for name, value in vars(preset_player("ANY")).items():
+    if settings.preset in PLAYERS or not settings.is_property_set("radius"):
+        player = preset_player(settings.preset if settings.preset in PLAYERS else "ANY")
+        for name, value in vars(player).items():
             setattr(settings, name, value)
 
 
 class KarstWalkSettings(bpy.types.PropertyGroup):
-    preset: EnumProperty(
-        name="Player",
-        description="Who walks this terrain",
+    signal = "overlay_changed"
+
+    preset = declare.choice(
+        "Player",
+        "Who walks this terrain",
         items=[*PRESET_ITEMS, ("CUSTOM", "Custom", "A player of your own size", _CUSTOM)],
-        options=set(),
         update=_preset_chosen,
+        signal=None,
     )
-    radius: player_property("radius", min=1e-4, **_REDRAW)
-    height: player_property("height", min=1e-4, **_REDRAW)
-    step: player_property("step", min=0.0, **_REDRAW)
-    slope: player_property("slope", min=0.02, max=1.55, **_REDRAW)
+    radius = declare.length(
+        "Radius", "The radius of the player's capsule", default=Player.radius, min=1e-4
+    )
+    height = declare.length(
+        "Height", "The height of the player's capsule", default=Player.height, min=1e-4
+    )
+    step = declare.length(
+        "Step", "The highest ledge that the player walks up", default=Player.step, min=0.0
+    )
+    slope = declare.angle(
+        "Slope",
+        "The steepest ground that the player stands on",
+        default=Player.slope,
+        min=0.02,
+        max=1.55,
+    )
 
 
 class KarstAids(bpy.types.PropertyGroup):
-    show_footing: BoolProperty(
-        name="Colors", description="Show the last Check Walk on the ground", default=True, **_REDRAW
-    )
-    show_caves: BoolProperty(name="X-Ray", description="See the caves through the rock", **_REDRAW)
-    show_figure: BoolProperty(
-        name="Figure", description="Stand a figure of the player's size under the brush", **_REDRAW
-    )
-    head_lamp: BoolProperty(
-        name="Head Lamp",
-        description="Light a view that uses the scene's lights, while it walks or is under the "
+    signal = "overlay_changed"
+
+    show_footing = declare.switch("Colors", "Show the last Check Walk on the ground", default=True)
+    show_caves = declare.switch("X-Ray", "See the caves through the rock")
+    show_figure = declare.switch("Figure", "Stand a figure of the player's size under the brush")
+    head_lamp = declare.switch(
+        "Head Lamp",
+        "Light a view that uses the scene's lights, while it walks or is under the "
         "ground. The lamp is neither rendered nor saved",
         default=True,
-        **_REDRAW,
     )
 
 
@@ -91,19 +88,9 @@ def player_of(root: bpy.types.Object) -> Player:
     return Player(*(getattr(settings, name) for name in PLAYER_FIELDS))
 
 
-classes = (KarstWalkSettings, KarstAids)
-
-
-def register() -> None:
-    types: Any = bpy.types
-    types.Object.karst_walk = PointerProperty(  # type: ignore[func-returns-value]
-        name="Karst Walk", description="A terrain's player", type=KarstWalkSettings
-    )
-    types.WindowManager.karst_aids = PointerProperty(  # type: ignore[func-returns-value]
-        name="Karst Aids", description="Aids to getting about a terrain", type=KarstAids
-    )
-
-
-def unregister() -> None:
-    types: Any = bpy.types
-    del types.Object.karst_walk, types.WindowManager.karst_aids
+attached = {
+    "Object.karst_walk": declare.pointer(KarstWalkSettings, "Karst Walk", "A terrain's player"),
+    "WindowManager.karst_aids": declare.pointer(
+        KarstAids, "Karst Aids", "Aids to getting about a terrain"
+    ),
+}

@@ -36,7 +36,7 @@ def sights_of(root: bpy.types.Object) -> tuple[Sight, ...]:
     scene = windows[0].scene
     target = {"CAMERA": scene.camera, "OBJECT": settings.follow_object}.get(settings.follow)
     if target and target.name in scene.objects:  # the setting keeps a deleted object alive
-        flat = target.type == "CAMERA" and target.data.type == "ORTHO"
+        flat = isinstance(target.data, bpy.types.Camera) and target.data.type == "ORTHO"
         return (_along(world_matrix(target), flat),)
     return tuple(dict.fromkeys(sight for window in windows for sight in _views_in(window)))
 

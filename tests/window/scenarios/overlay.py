@@ -107,11 +107,15 @@ def scenario_the_inspector_follows_the_mouse(window):
 
 
 def scenario_the_panels_draw_and_the_figures_are_live(window):
-    for panel in (*policy_panel.classes, *inspect_panel.classes):
-        if "DEFAULT_CLOSED" in getattr(panel, "bl_options", ()):
-            bpy.utils.unregister_class(panel)
-            panel.bl_options = set()
-            bpy.utils.register_class(panel)
+    for panel in (
+        policy_panel.KARST_PT_policy,
+        policy_panel.KARST_PT_pins,
+        inspect_panel.KARST_PT_figures,
+        inspect_panel.KARST_PT_switches,
+    ):
+        bpy.utils.unregister_class(panel)
+        panel.bl_options = set()
+        bpy.utils.register_class(panel)
     with window.context():
         terrain = terrain_of(add(size=256.0))
     bpy.ops.karst.add_pin(location=(-100, -100, 0), size=8.0)
