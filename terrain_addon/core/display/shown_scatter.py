@@ -10,11 +10,12 @@ from ..policy.measurements import Measurements
 from ..policy.rules import Eye, Eyes
 from ..policy.thinning_rule import Crowd, Shares, Square, framing_rule, thinning_rule
 from ..scatter.pattern import Area
-from ..scatter.placement import edit_reach, full_density, obstacle_reach, place
+from ..scatter.placement import Request, edit_reach, full_density, obstacle_reach, place_together
 from ..scatter.scatter_set import OUTDOORS, Instances, ScatterSet, joined
-from ..scatter.sites import is_within, overlap
+from ..scatter.sites import hull, is_within, overlap
 
 _OF_THE_FIELD = {"slope", "height", "facing", "depth", "noise", "curvature"}  # measures
+_FEW_SQUARES = 6  # are placed in one pass, all as densely as the densest and then thinned
 
 
 class ShownScatter:
@@ -85,7 +86,7 @@ class ShownScatter:
         """Have an area placed again. It joins those that it overlaps, if that wastes little."""
         area = area[0] - margin, area[1] - margin, area[2] + margin, area[3] + margin
         for other in [other for other in self._edited if overlap(area, other)]:
-            if _size(both := _hull([area, other])) <= 1.2 * (_size(area) + _size(other)):
+            if _size(both := hull([area, other])) <= 1.5 * (_size(area) + _size(other)):
                 self._edited.remove(other)
                 area = both
         self._edited.append(area)
@@ -93,16 +94,31 @@ class ShownScatter:
     def work(self) -> bool:
         """Place one edited area or one square, or return False if nothing is left to do."""
         if self._edited:
-            self._place_again(self._edited[-1])
+            parts = self._parts_of(self._edited[-1])
+            for some in [parts] if len(parts) <= _FEW_SQUARES else [{s: parts[s]} for s in parts]:
+                self._replace(some, self._place(self._request(some)))
             self._edited.pop()
         elif self._waiting:
             square, share = self._waiting[-1]
-            self._squares[square] = share, (found := self._place(square.area, share))
+            found = self._place(Request(self.settings, {square.area: share}))
+            self._squares[square] = share, found
+            self.placed += found.total
             self._waiting.pop()
             self.version += bool(found.total)
         else:
             return False
         return True
+
+    @staticmethod
+    def work_together(sets: Sequence["ShownScatter"]) -> None:
+        """Do the next `work` of all a terrain's sets in one pass, where that is a small edit."""
+        edited = {each: each._parts_of(each._edited[-1]) for each in sets if each._edited}
+        if small := {each: parts for each, parts in edited.items() if len(parts) <= _FEW_SQUARES}:
+            requests = [each._request(parts) for each, parts in small.items()]
+            found = place_together(sets[0].field, requests, sets[0].geology)
+            for (each, parts), new in zip(small.items(), found, strict=True):
+                each._replace(parts, new)
+                each._edited.pop()
 
     def _crowd(self, size: float, limit: int) -> Crowd:
         voxel = self.field.lattice.voxel_size
@@ -121,41 +137,37 @@ class ShownScatter:
                 self.version += bool(found.total)
         self._waiting = [item for item in shares.items() if item[0] not in self._squares]
 
-    def _place(self, area: Area, share: float) -> Instances:
-        found = place(self.field, self.settings, area, self.geology, share)
-        self.placed += found.total
-        return found
+    def _place(self, request: Request) -> Instances:
+        return place_together(self.field, [request], self.geology)[0]
 
-    def _place_again(self, area: Area) -> None:
-        """Replace the instances in an area, with one call for all the squares of each share."""
+    def _parts_of(self, area: Area) -> dict[Square, Area]:
+        """Return the part of an area that lies in each of the placed squares."""
         x0, y0, x1, y1 = area
-        touched: dict[float, dict[Square, Area]] = {}
-        for square, (share, _) in self._squares.items():
-            side, x, y = square
-            if x0 - side < x * side < x1 and y0 - side < y * side < y1:
-                touched.setdefault(share, {})[square] = overlap(square.area, area) or square.area
+        touched = [
+            Square(side, x, y)
+            for side, x, y in self._squares
+            if x0 - side < x * side < x1 and y0 - side < y * side < y1
+        ]
+        return {square: part for square in touched if (part := overlap(square.area, area))}
+
+    def _request(self, parts: dict[Square, Area]) -> Request:
+        return Request(self.settings, {part: self._squares[s][0] for s, part in parts.items()})
+
+    def _replace(self, parts: dict[Square, Area], found: Instances) -> None:
+        """Put newly placed instances in the stead of those that were in some squares' parts."""
         size = self.field.lattice.voxel_size
-        for share, parts in touched.items():
-            is_compact = _size(hull := _hull(parts.values())) <= 2 * sum(map(_size, parts.values()))
-            together = self._place(hull, share) if is_compact and len(parts) <= 4 else None
-            for square, part in parts.items():
-                new = self._place(part, share) if together is None else together
-                old = self._squares[square][1]
-                if new.total or old.total:
-                    new = new.take(is_within(new.positions, part, size))
-                    gone = is_within(old.positions, part, size)
-                    if not new.equals(old.take(gone)):
-                        self._squares[square] = share, joined([old.take(~gone), new])
-                        self.version += 1
+        self.placed += found.total
+        for square, part in parts.items():
+            share, old = self._squares[square]
+            new = found if len(parts) == 1 else found.take(is_within(found.positions, part, size))
+            gone = is_within(old.positions, part, size)
+            if not new.equals(old.take(gone)):
+                self._squares[square] = share, joined([old.take(~gone), new])
+                self.version += 1
 
 
 def _reads_geology(settings: ScatterSet) -> bool:
     return any(condition.measure not in _OF_THE_FIELD for condition in settings.rules.conditions)
-
-
-def _hull(areas: Iterable[Area]) -> Area:
-    x0, y0, x1, y1 = zip(*areas, strict=True)
-    return min(x0), min(y0), max(x1), max(y1)
 
 
 def _size(area: Area) -> float:

@@ -50,8 +50,9 @@ class RoadsAndWater:
         digests = [each.digest for each in self.courses] + [each.digest for each in self.lakes]
         return hashlib.blake2b(" ".join(digests).encode(), digest_size=16).hexdigest()
 
+    @cached_property
     def for_rules(self) -> Water | None:
-        """Return the water as the rules take it, or None if there is none."""
+        """The water as the rules take it, or None if there is none."""
         bodies = [(lake.digest, lake.flood.window) for lake in self.lakes]
         for course in (course for course in self.courses if len(course.water)):
             places, margin = course.water["place"], course.water["half_width"].max()
@@ -75,15 +76,33 @@ class RoadsAndWater:
         return distances
 
     @cached_property
-    def _paved(self) -> Array:
-        return np.concatenate([np.zeros(0, STRIP), *(course.paved for course in self.courses)])
+    def _paved(self) -> "_Strips":
+        return _Strips([course.paved for course in self.courses])
 
     @cached_property
-    def _shores(self) -> Array:
-        strips = [course.water for course in self.courses] + [lake.shore for lake in self.lakes]
-        return np.concatenate([np.zeros(0, STRIP), *strips])
+    def _shores(self) -> "_Strips":
+        return _Strips([*(c.water for c in self.courses), *(lake.shore for lake in self.lakes)])
 
-    def _distance(self, strips: Array, points: Floats, reach: float) -> Floats:
+    def _distance(self, strips: "_Strips", points: Floats, reach: float) -> Floats:
         size = self.voxel_size
-        found = closest_strips(strips, np.asarray(points, float) / size, reach / size)
+        voxels = np.asarray(points, float) / size
+        if not (len(voxels) and len(near := strips.around(voxels, reach / size))):
+            return np.full(len(voxels), float(reach))
+        found = closest_strips(near, voxels, reach / size)
         return np.asarray(np.minimum(found.distance * size, reach))
+
+
+class _Strips:
+    """Many strips with their bounds, so that a dab looks only at the few around it."""
+
+    def __init__(self, parts: Sequence[Array]) -> None:
+        self._strips = strips = np.concatenate([np.zeros(0, STRIP), *parts])
+        places, margin = strips["place"].T.copy(), strips["half_width"].max(axis=1)
+        self._low, self._high = places.min(axis=1) - margin, places.max(axis=1) + margin  # (2, n)
+
+    def around(self, points: Floats, reach: float) -> Array:
+        """Return the strips that may come within `reach` of the bounds of (n, 3) points."""
+        plan = points.T[:2].copy()
+        low, high = plan.min(axis=1, keepdims=True), plan.max(axis=1, keepdims=True)
+        along_x, along_y = (self._low <= high + reach) & (self._high >= low - reach)
+        return np.asarray(self._strips[along_x & along_y])

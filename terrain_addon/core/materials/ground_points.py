@@ -14,11 +14,15 @@ from ..field.field import Field
 from ..lattice import CELLS, UNIT, Rect, square
 from ..sources.noise import gradient_noise
 from ..sources.strata import Strata
+from .ramp import unit_clip
 from .shelter import HEADROOM, Exposure, exposure, highest_rock
 from .water import Water
 
-ROCK_REACH = 3
-"""The voxels around a point that its curvature and its roof are read from."""
+ROCK_REACH = 2
+"""The voxels around a point's cell that its curvature and its roof are read from."""
+
+DENSE = 64
+"""The samples for each point, up to which reading a whole box is faster than gathering."""
 
 _WIDEST_GRID = 4 * CELLS  # wider points are looked at one edited chunk at a time
 _STEP_OUT = 1.5 * UNIT  # a wall is judged by the air in front of it
@@ -67,15 +71,23 @@ class GroundPoints:
         self.up: Floats = np.ascontiguousarray(normals[:, 2])
         self._unedited = unedited
         self._curvatures: dict[int, Floats] = {}
+        self.covers: dict[object, Floats] = {}  # how far each condition holds, as layers share some
         self._maps: dict[str, Floats] = {}
 
     def __len__(self) -> int:
         return len(self.up)
 
+    def part(self, rows: Ints) -> "GroundPoints":
+        """Return some of the points, which keep their exposure."""
+        part = GroundPoints(self.field, self.columns.T[rows], self.normals[rows], self.geology)
+        part.exposure = self.exposure and Exposure._make(each[rows] for each in self.exposure)
+        return part
+
     @cached_property
     def rect(self) -> Rect:
         """The samples that the points lie among."""
-        (x0, y0), (x1, y1) = (f(self.columns[:2], axis=1).tolist() for f in (np.min, np.max))
+        plan = self.columns[:2]
+        (x0, y0), (x1, y1) = plan.min(axis=1).tolist(), plan.max(axis=1).tolist()
         return x0 // UNIT, y0 // UNIT, -(-x1 // UNIT), -(-y1 // UNIT)
 
     @cached_property
@@ -137,11 +149,11 @@ class GroundPoints:
         """Return patches about `size` wide, whose values are spread evenly from 0 to 1."""
         x, y, z = self.position * np.float32(1 / size)
         u, v = x + z * np.float32(0.61), y - z * np.float32(0.47)  # so that walls get no stripes
-        value = gradient_noise(u, v, seed)
-        value += gradient_noise(u * 2.1 + v * 2 - z * 2, v * 2.1 - u * 2, seed + 1) * np.float32(
-            0.5
-        )
-        return np.asarray(0.5 + 0.56 * value / np.sqrt(value * value + np.float32(0.19))).clip(0, 1)
+        finer = u * 2.1 + v * 2 - z * 2, v * 2.1 - u * 2
+        seeds = np.array([[seed], [seed + 1]], np.int64)
+        coarse, fine = gradient_noise(np.array((u, finer[0])), np.array((v, finer[1])), seeds)
+        value = coarse + fine * np.float32(0.5)
+        return unit_clip(0.5 + 0.56 * value / np.sqrt(value * value + np.float32(0.19)))
 
     def curvature(self, span: int) -> Floats:
         """Return how far each point stands above the ground `span` voxels around it, over `span`.
@@ -155,7 +167,7 @@ class GroundPoints:
             bend = (4 * middle - (a + b + c + d)) * np.float32(1 / (4 * span * UNIT))
             if self.exposure and len(off := np.flatnonzero(self.exposure.on_ground < 1)):
                 star = nearest[:, None, off] + _STAR[:, :, None] * _ROCK_SPAN
-                values = self.field.at(*star.reshape(3, -1)).clip(-BAND, BAND).reshape(7, -1)
+                values = self._samples(star.reshape(3, -1)).clip(-BAND, BAND).reshape(7, -1)
                 rock = (values[1:].sum(axis=0) - 6 * values[0]) / np.float32(4 * _ROCK_SPAN * UNIT)
                 bend[off] = rock + (bend[off] - rock) * self.exposure.on_ground[off]
             self._curvatures[span] = bend
@@ -180,6 +192,15 @@ class GroundPoints:
         if (x1 - x0) * (y1 - y0) > 4 * len(x):
             return self.field.heights(x, y)
         return self.field.height_grid(rect)[y - y0, x - x0]
+
+    def _samples(self, places: Ints) -> Floats:
+        """Read the field at (3, n) samples: from a box, if they are dense enough."""
+        low, high = places.min(axis=1), places.max(axis=1)
+        box = Box(*low.tolist(), *(high + 1).tolist())
+        if math.prod(box.shape) > DENSE * places.shape[1]:
+            return self.field.at(*places)
+        x, y, z = places - low[:, None]
+        return np.asarray(self.field.samples(box)[z, y, x])
 
     def edited_parts(self) -> Iterator[tuple[Rect, Ints | slice]]:
         """Give small rectangles around the points near volumetric edits, each with its points."""

@@ -84,9 +84,15 @@ class Rules:
         """
         cover = np.ones(len(ground), np.float32)
         for condition in sorted(self.conditions, key=lambda c: _ORDER[c.measure]):
-            if not cover.any():
+            if not (left := np.count_nonzero(cover)):
                 break
-            cover *= condition.holds(ground)
+            if condition in ground.covers:
+                cover *= ground.covers[condition]
+            elif left * _FEW < len(cover) and condition.measure in _COSTLY:
+                rows = cover.nonzero()[0]
+                cover[rows] *= condition.holds(ground.part(rows))
+            else:
+                cover *= ground.covers.setdefault(condition, condition.holds(ground))
         return cover
 
     def reach(self, voxel_size: float) -> Reach:
@@ -140,4 +146,6 @@ _MEASURES = {
     "noise": _Measure(lambda g, c: g.noise(c.size, c.seed), 0, 1),
     "curvature": _Measure(_curvature, -1, 1),
 }
+_COSTLY = {"water", "noise", "curvature"}  # These are measured only where the others left a cover,
+_FEW = 3  # if that is at fewer than one point in this many.
 _ORDER = {name: index for index, name in enumerate(_MEASURES)}

@@ -16,13 +16,12 @@ from ..edits.grid import Grid
 from ..field.field import Field
 from ..lattice import UNIT, Rect
 from ..meshing.surface import Surface
-from .ground_points import GroundPoints
+from .ground_points import DENSE, GroundPoints
 from .ramp import ramp
 from .rule import LAYERS, Rule, automatic
 
 _TRACE = np.float32(1 / 4096)  # of the first four stays under the others: see `first_four`
 _DARK_AT = 12 * UNIT  # under the landscape
-_DENSE = 64  # samples a vertex, up to which reading a whole box is faster than gathering
 
 
 class VertexMaterials(NamedTuple):
@@ -71,7 +70,7 @@ def materials_at(
         weights[: len(LAYERS)] = first
     for layer in rule.ruled:
         cover = layer.rules.cover(ground) * np.float32(layer.amount)
-        if cover.any():
+        if np.count_nonzero(cover):
             weights *= 1 - cover
             weights[layer.channel] += cover
     if (paint := paint_shares(ground, rule.channels)) is not None:
@@ -82,7 +81,7 @@ def materials_at(
         weights[: len(LAYERS)] += first * _TRACE
     if exposure:
         shade = (1 - exposure.sky) * (0.4 + 0.6 * ramp(exposure.depth, 0, _DARK_AT))
-    return VertexMaterials(np.stack(tuple(weights), axis=1), shade)
+    return VertexMaterials(np.ascontiguousarray(weights.T), shade)
 
 
 def first_four(weights: Floats) -> Floats:
@@ -145,7 +144,7 @@ def _interpolate(grids: list[Grid], columns: Ints) -> Floats:
     steps = np.array(list(product((0, 1), repeat=axes)), np.int32)
     low, high = [*cells.min(axis=1).tolist(), 0][:3], [*(cells.max(axis=1) + 2).tolist(), 1][:3]
     box = Box(*low, *high)
-    if math.prod(box.shape) <= _DENSE * cells.shape[1]:
+    if math.prod(box.shape) <= DENSE * cells.shape[1]:
         _, rows, row = box.shape
         strides = np.array((1, row, row * rows)[:axes])
         address = strides @ (cells - np.array(low[:axes])[:, None]) + (steps @ strides)[:, None]

@@ -1,6 +1,8 @@
 """From a field, a scatter set and an area to the instances there."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,14 +17,13 @@ from .scatter_paint import PAINTED, is_painted, under_paint
 from .scatter_set import (
     CAVE_CEILING,
     CAVE_WALL,
-    NO_INSTANCES,
     OUTDOORS,
     Instances,
     ScatterSet,
     joined,
     too_many,
 )
-from .sites import Sites, edited_parts, is_within, overlap, samples_of, sites_in
+from .sites import Search, Sites, edited_parts, hull, is_within, overlap, samples_of, sites_of
 
 MAX_AT_ONCE = 20_000_000
 """The most instances that one call may be expected to give."""
@@ -32,6 +33,13 @@ CAVE_SHARE = 0.3  # about how much of an edited chunk's area is cave floor, or w
 _PAD = 0.01  # voxels; rounding to float32 can take an origin this far into or out of an area
 _ROUNDING = 1.0001  # an abundance in float32 may pass its peak by less than this
 _FITTING = 0.45  # of a cave's height, so that a stalactite and its stalagmite stay apart
+
+
+class Request(NamedTuple):
+    """A request is for a share of a set in each of a few areas, which lie side by side."""
+
+    settings: ScatterSet
+    shares: Mapping[Area, float]
 
 
 def place(
@@ -47,31 +55,47 @@ def place(
     no instance. Each instance has the same bits whatever the area. A `share` below 1 gives about
     that part of them, always the same ones. Raises KarstError past `MAX_AT_ONCE`.
     """
-    inside = overlap(area, field.lattice.rect)
+    return place_together(field, [Request(settings, {area: share})], geology)[0]
+
+
+def place_together(
+    field: Field, requests: Sequence[Request], geology: Geology | None = None
+) -> list[Instances]:
+    """Do as `place` for each request, in one pass. Under a dab, a pass costs more than its size."""
+    searches = {i: found for i, each in enumerate(requests) if (found := _search_for(field, each))}
+    numbers, size = list(searches), field.lattice.voxel_size
+    parts: list[list[Instances]] = [[] for _ in requests]
+    for index, sites in sites_of(field, list(searches.values())):
+        if not len(sites.key):
+            continue
+        settings, shares = requests[numbers[index]]
+        origins, density = _origins(field, sites), np.zeros(len(sites.key))
+        for area, share in shares.items():
+            if inside := overlap(area, field.lattice.rect):
+                density[is_within(origins, inside, size)] = settings.density * share
+        wanted = sites.threshold < _abundance(field, settings, sites, geology) * density
+        if len(chosen := wanted.nonzero()[0]):
+            parts[numbers[index]] += _instances_on(field, settings, sites.take(chosen))
+    return list(map(joined, parts))
+
+
+def _search_for(field: Field, request: Request) -> Search | None:
+    """Return a search that finds every site that the request may use, or None if it uses none."""
+    (settings, shares), world = request, field.lattice.rect
+    inside = overlap(hull(shares), world) if shares else None
+    share = max(shares.values(), default=0)
     if not (inside and settings.density * share > 0 and settings.heights):
-        return NO_INSTANCES
+        return None
     if (count := expected_count(field, settings, inside) * share) > MAX_AT_ONCE:
         raise too_many(count, MAX_AT_ONCE, (inside[2] - inside[0]) * field.lattice.voxel_size)
-    density = settings.density * share
     peak = 1 + (_CLUMP_PEAK - 1) * settings.clumping
-    parts = []
-    if painted := is_painted(field, settings, samples_of(inside, 1)):
+    if is_painted(field, settings, samples_of(inside, 1)):
         peak = max(peak, PAINTED)
     elif settings.painted_only:
-        return NO_INSTANCES
+        return None
     x0, y0, x1, y1 = inside
-    padded = overlap((x0 - _PAD, y0 - _PAD, x1 + _PAD, y1 + _PAD), field.lattice.rect) or inside
-    for sites in sites_in(field, settings, padded, density * peak * _ROUNDING):
-        if len(sites.key):
-            abundance = _abundance(field, settings, sites, geology, painted=painted)
-            wanted = sites.threshold < abundance.astype(float) * density
-            if wanted.any():
-                parts += _instances_on(field, settings, sites.take(wanted))
-    found = joined(parts)
-    if not found.total:
-        return found
-    kept = is_within(found.positions, inside, field.lattice.voxel_size)
-    return found if kept.all() else found.take(kept)
+    padded = overlap((x0 - _PAD, y0 - _PAD, x1 + _PAD, y1 + _PAD), world) or inside
+    return Search(settings, padded, settings.density * share * peak * _ROUNDING)
 
 
 def full_density(settings: ScatterSet) -> float:
@@ -102,9 +126,7 @@ def obstacle_reach(field: Field, settings: ScatterSet) -> float:
     return widest * settings.scale[1] / field.lattice.voxel_size + 1
 
 
-def _abundance(
-    field: Field, settings: ScatterSet, sites: Sites, geology: Geology | None, *, painted: bool
-) -> Floats:
+def _abundance(field: Field, settings: ScatterSet, sites: Sites, geology: Geology | None) -> Floats:
     """Return the multiple of the set's density at each site, as (n,) float32."""
     ground = GroundPoints(
         field, np.rint(sites.points * UNIT).astype(np.int32), sites.normals, geology
@@ -113,7 +135,7 @@ def _abundance(
     if settings.clumping:
         clumps = ramp(ground.noise(settings.clump_size, settings.seed + 101), 0.55, 0.78)
         abundance *= 1 + (clumps * np.float32(_CLUMP_PEAK) - 1) * np.float32(settings.clumping)
-    if painted:
+    if is_painted(field, settings, ground.rect):
         abundance = under_paint(field, settings, sites.points, abundance)
     if settings.place == CAVE_WALL:
         abundance *= ground.cave > 0.5
@@ -162,8 +184,11 @@ def _posed(field: Field, settings: ScatterSet, sites: Sites, *, hanging: bool) -
         room = sites.headroom * (size * _FITTING) / np.maximum(settings.heights, 1e-6)[models]
         scales = np.minimum(scales, room).astype(np.float32)
     rotations = rotations_of(sites.key, sites.normals, settings, hanging=hanging)
-    positions = (sites.points * size).astype(np.float32, order="C")
-    return Instances(positions, rotations, scales, models, sites.key.view(np.int32))
+    return Instances(_origins(field, sites), rotations, scales, models, sites.key.view(np.int32))
+
+
+def _origins(field: Field, sites: Sites) -> Floats:
+    return (sites.points * field.lattice.voxel_size).astype(np.float32, order="C")
 
 
 def _is_free(field: Field, settings: ScatterSet, instances: Instances) -> Bools:

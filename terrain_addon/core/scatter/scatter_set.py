@@ -101,8 +101,9 @@ class Instances(NamedTuple):
     def total(self) -> int:
         return len(self.keys)
 
-    def take(self, index: Ints | Bools | slice) -> "Instances":
-        return Instances._make(column[index] for column in self)
+    def take(self, index: Ints | Bools) -> "Instances":
+        rows = index.nonzero()[0] if index.dtype == bool else index  # a mask is slow on 2D arrays
+        return Instances._make([column.take(rows, 0) for column in self])
 
     def equals(self, other: "Instances") -> bool:
         return all(map(np.array_equal, self, other))
@@ -117,7 +118,7 @@ NO_INSTANCES = Instances(
 
 
 def joined(parts: Sequence[Instances]) -> Instances:
-    parts = [part for part in parts if part.total] or [NO_INSTANCES]
+    parts = [part for part in parts if len(part.keys)] or [NO_INSTANCES]
     if len(parts) == 1:
         return parts[0]
     return Instances(*map(np.concatenate, zip(*parts, strict=True)))

@@ -1,8 +1,8 @@
 """The sites of each place: the pattern's points, carried onto that kind of surface."""
 
 import math
-from collections.abc import Iterator
-from itertools import product
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -30,22 +30,41 @@ class Sites(NamedTuple):
     key: Ints  # (n,) uint32
     headroom: Floats  # (n,) voxels of air over a floor or under a ceiling, else infinite
 
-    def take(self, index: Ints | Bools) -> "Sites":
-        return Sites._make(column[index] for column in self)
+    def take(self, index: Ints | Bools | slice) -> "Sites":
+        return Sites._make([column[index] for column in self])
 
 
-def sites_in(field: Field, settings: ScatterSet, area: Area, density: float) -> Iterator[Sites]:
-    """Yield the sites over an area in voxels, in blocks, up to a density for each square unit."""
-    if settings.place == OUTDOORS:
-        found = _candidates(field, settings, area, density)
-        for start in range(0, len(found.key), _BLOCK):
-            some = found.take(slice(start, start + _BLOCK))
-            _, points, normals = open_ground(field, some.u, some.v)
-            yield Sites(points, normals, some.threshold, some.key, np.full(len(points), np.inf))
+class Search(NamedTuple):
+    """A search is for one set's sites over an area in voxels."""
+
+    settings: ScatterSet
+    area: Area
+    density: float  # for each square unit, up to which sites are wanted
+
+
+def sites_of(field: Field, searches: Sequence[Search]) -> Iterator[tuple[int, Sites]]:
+    """Yield the sites in blocks, each after the index of its search.
+
+    Outdoor searches read the ground together, since under a dab that costs the same for any number.
+    """
+    outdoors: dict[int, Candidates] = {}
+    for index, (settings, area, density) in enumerate(searches):
+        if settings.place == OUTDOORS:
+            outdoors[index] = _candidates(field, settings, area, density)
+        else:
+            on_rock = _on_walls if settings.place == CAVE_WALL else _on_floors_or_ceilings
+            for part in edited_parts(field, area):
+                yield index, on_rock(field, settings, part, density)
+    if not outdoors:
         return
-    on_rock = _on_walls if settings.place == CAVE_WALL else _on_floors_or_ceilings
-    for part in edited_parts(field, area):
-        yield on_rock(field, settings, part, density)
+    found = Candidates(*map(np.concatenate, zip(*outdoors.values(), strict=True)))
+    ends = [0, *accumulate(len(each.key) for each in outdoors.values())]
+    for start in range(0, ends[-1], _BLOCK):
+        some = found.take(slice(start, start + _BLOCK))
+        _, points, normals = open_ground(field, some.u, some.v)
+        sites = Sites(points, normals, some.threshold, some.key, np.full(len(points), np.inf))
+        for index, own in zip(outdoors, pairwise(ends), strict=True):
+            yield index, sites.take(slice(*(max(end - start, 0) for end in own)))
 
 
 def edited_parts(field: Field, area: Area) -> list[Area]:
@@ -64,9 +83,14 @@ def overlap(a: Area, b: Area) -> Area | None:
     return (x0, y0, x1, y1) if x0 < x1 and y0 < y1 else None
 
 
+def hull(areas: Iterable[Area]) -> Area:
+    x0, y0, x1, y1 = zip(*areas, strict=True)
+    return min(x0), min(y0), max(x1), max(y1)
+
+
 def is_within(points: Floats, area: Area, voxel_size: float = 1.0) -> Bools:
     """Find the (n, 3) points over an area. They are in units of which a voxel has `voxel_size`."""
-    x, y = (points[:, axis].astype(float) / voxel_size for axis in (0, 1))
+    x, y = np.divide(points.T[:2], voxel_size, dtype=float, order="C")
     return np.asarray((x >= area[0]) & (x < area[2]) & (y >= area[1]) & (y < area[3]))
 
 

@@ -40,7 +40,7 @@ def in_blocks(function: Callable[[Floats, Floats], Floats], x: Floats, y: Floats
     return result
 
 
-def locate(x: Floats, y: Floats, seed: int) -> tuple[Ints, Floats, Floats]:
+def locate(x: Floats, y: Floats, seed: int | Ints) -> tuple[Ints, Floats, Floats]:
     """Return the cell of a repeating table under each point, and the place (0 to 1) within it.
 
     The seed shifts the table by whole cells, which costs no precision.
@@ -77,17 +77,20 @@ def _blend(start: Floats, end: Floats, weight: Floats) -> Floats:
     return end
 
 
-def gradient_noise(x: Floats, y: Floats, seed: int) -> Floats:
-    """Return smooth noise within (-1, 1), with features one unit wide, at 1-D float32 points."""
+def gradient_noise(x: Floats, y: Floats, seed: int | Ints) -> Floats:
+    """Return smooth noise within (-1, 1), with features one unit wide, at float32 points.
+
+    Rows of points may each have their own seed, given as (rows, 1) int64.
+    """
     cell, u, v = locate(x, y, seed)
-    gradient = _corner_gradients().take(cell, axis=0).T
+    gradient = _corner_gradients().take(cell, axis=0)
     from_east, from_north = u - 1, v - 1
     ramps = []
     for corner, (dx, dy) in enumerate(
         ((u, v), (from_east, v), (u, from_north), (from_east, from_north))
     ):
-        ramp = gradient[2 * corner] * dx
-        ramp += gradient[2 * corner + 1] * dy
+        ramp = gradient[..., 2 * corner] * dx
+        ramp += gradient[..., 2 * corner + 1] * dy
         ramps.append(ramp)
     across, along = u * u * (3 - 2 * u), v * v * (3 - 2 * v)
     return _blend(_blend(ramps[0], ramps[1], across), _blend(ramps[2], ramps[3], across), along)

@@ -53,7 +53,9 @@ def byproducts_of(root: bpy.types.Object) -> Byproducts:
 def roads_and_water(root: bpy.types.Object) -> RoadsAndWater:
     """Return the shown roads, rivers and lakes as of the last refresh, to ask about points."""
     found, size = byproducts_of(root), settings_of(root).voxel_size
-    return RoadsAndWater(size, [*found.courses.values()], [*found.lakes.values()])
+    now = RoadsAndWater(size, [*found.courses.values()], [*found.lakes.values()])
+    known = state.of(root).obstacles.earthworks  # which has kept what it worked out
+    return known if (known.digest, known.voxel_size) == (now.digest, size) else now
 
 
 def spill_message(root: bpy.types.Object, spill: Spill) -> str:
@@ -96,7 +98,7 @@ def refresh_byproducts(terrain: Terrain, watch: Watch) -> None:
     new.seen = *seen[:2], [(shape, getattr(shape, "course", None)) for _, shape in shown]
     state.of(root).byproducts, watch.has_doubted_water = new, False
     _show_water(terrain, new)
-    before, state.of(root).water = state.of(root).water, roads_and_water(root).for_rules()
+    before, state.of(root).water = state.of(root).water, roads_and_water(root).for_rules
     if before != state.of(root).water and terrain.pool.look:
         terrain.show()  # the materials that lie near water follow it
 

@@ -80,6 +80,7 @@ class ScatterDisplay:
             for entry in self.entries.values():
                 entry.shown.note_edits(edits)
             edits.clear()
+            ShownScatter.work_together([entry.shown for entry in self.entries.values()])
         true_eyes = self._eyes()
         if self._over[0] != true_eyes:
             self._over = true_eyes, self._over_ground(true_eyes)

@@ -34,7 +34,7 @@ def set_models(tree: Any, models: Models) -> None:
     wanted = [
         (f"{index} {'part' if role else 'leader'}", obj)
         for index, (leader, parts) in enumerate(models)
-        for role, obj in enumerate((leader, *parts))
+        for role, obj in enumerate([leader] if parts == [leader] else [leader, *parts])
     ]
     if shown == wanted:
         return
@@ -69,11 +69,16 @@ def _model(
         inputs: dict[int | str, Any] = {"Object": obj, "As Instance": True}
         return graph.node("GeometryNodeObjectInfo", inputs, label=f"{index} {role}").outputs
 
-    back = graph.scaled(info(leader, "leader")["Location"], -1)
+    first = info(leader, "leader")
+    inputs: dict[int | str, Any]
+    if parts == [leader]:  # The nodes run again at each dab, so the usual model gets the fewest.
+        inputs = {name: first[name] for name in ("Geometry", "Rotation", "Scale")}
+        return graph.node("GeometryNodeTransform", inputs).outputs[0]
+    back = graph.scaled(first["Location"], -1)
     posed = []
     for part in parts:
         outputs = info(part, "part")
-        inputs: dict[int | str, Any] = {0: outputs["Geometry"], "Transform": outputs["Transform"]}
+        inputs = {0: outputs["Geometry"], "Transform": outputs["Transform"]}
         posed.append(graph.node("GeometryNodeSetInstanceTransform", inputs).outputs[0])
     inputs = {0: _joined(graph, posed), "Translation": back, "Local Space": False}
     whole = graph.node("GeometryNodeTranslateInstances", inputs).outputs[0]

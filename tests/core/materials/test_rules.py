@@ -67,6 +67,17 @@ def test_curvature_tells_hollows_from_ridges_on_land_and_on_sculpted_rock():
     assert hollow[land & (abs(x) < 8)].max() == hollow[z > 5].max() == 0
 
 
+def test_measuring_only_where_other_rules_hold_changes_no_value():
+    field = flat_field(Shaped(lambda x, y: 3 * np.cos(x * np.pi / 16)))
+    ball(field, (0, 0, 0), 6)
+    low = Condition("height", -99, -2.5, 0.5)
+    for costly in (Condition("curvature", -1, -0.1, 0.2, 12), Condition("noise", 0, 0.5, 0.5, 5)):
+        first, second, both = (cover(field, *c)[3] for c in ([low], [costly], [low, costly]))
+        assert (
+            0 < np.mean(first > 0) < 1 / 3 and both.any() and np.array_equal(both, first * second)
+        )
+
+
 def test_a_deep_shaft_is_under_the_sky_and_a_chamber_is_a_cave():
     field = flat_field()
     for z in range(0, -50, -2):

@@ -15,7 +15,7 @@ from terrain_addon.core.field.raycast import interpolate
 from terrain_addon.core.lattice import UNIT, Lattice
 from terrain_addon.core.materials.rules import Condition, Rules
 from terrain_addon.core.scatter.pattern import PACKING, candidates
-from terrain_addon.core.scatter.placement import place
+from terrain_addon.core.scatter.placement import Request, place, place_together
 from terrain_addon.core.scatter.scatter_set import PLACES, ScatterSet, Taken, joined
 from terrain_addon.core.sources.source import Flat
 from worlds import Shaped
@@ -124,6 +124,15 @@ def test_any_cut_of_the_area_and_any_share_gives_the_same_instances(where):
     rows = {row.tobytes() for row in thinned.positions}
     assert thinned.total / whole.total == pytest.approx(0.27, abs=0.1)
     assert whole.take(np.array([row.tobytes() in rows for row in whole.positions])).equals(thinned)
+
+
+def test_sets_and_shares_placed_together_are_as_when_placed_apart():
+    field, shares = caves(), {(-64, -64, 2.5, 64): 1.0, (2.5, -64, 64, 30): 0.25}
+    sets = [ScatterSet(d, where, clumping=0.5) for d in (0.05, 0, 1.3) for where in PLACES]
+    together = place_together(field, [Request(each, shares) for each in sets])
+    for each, found in zip(sets, together, strict=True):
+        apart = joined([place(field, each, area, share=share) for area, share in shares.items()])
+        assert in_order(found).equals(in_order(apart)) and bool(found.total) == bool(each.density)
 
 
 def test_an_edit_changes_only_the_instances_over_it():
