@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Array, Bools, Ints
 from ..field.field import Field
-from ..lattice import EAST, NORTH, SOUTH, WEST, square
+from ..lattice import CELLS, EAST, NORTH, SOUTH, WEST, Rect, square
 from .curves import trace_curves
 from .spec import ChunkSpec, lattice_lines
 from .surface import SEAM, TRANSITION, Surface
@@ -33,6 +34,18 @@ def mesh_heightmaps(
     ]
 
 
+def mesh_open_ground(field: Field, rect: Rect) -> Surface:
+    """Mesh a rectangle with no volumetric edit in or beside it as one grid, at full resolution.
+
+    The triangles are those of its base chunks, which would take longer to mesh and weld.
+    """
+    xs, ys = (np.arange(rect[axis], rect[axis + 2] + 1, dtype=np.int32) for axis in (0, 1))
+    x, y = np.meshgrid(xs, ys)
+    points, normals = ground_grids(field, x[None], y[None])
+    (triangles,) = _grid_triangles(_diagonals(points[:, 2].reshape(1, *x.shape), xs, ys, CELLS))
+    return Surface(points, normals, triangles, np.zeros(len(triangles), np.uint8))
+
+
 def _batch(
     field: Field, specs: Sequence[ChunkSpec], earlier: Sequence[Surface | None], xs: Ints, ys: Ints
 ) -> list[Surface]:
@@ -55,10 +68,9 @@ def _batch(
         if surface is not None:
             points[index], normals[index] = surface.points[:size], surface.normals[:size]
 
-    flipped = _diagonals(points[:, :, 2].reshape(-1, ny, nx), specs[0])
-    corner = np.arange(size, dtype=np.int32).reshape(ny, nx)[:-1, :-1, None]
-    halves = np.array([(0, 1, nx + 1, 0, nx + 1, nx), (0, 1, nx, 1, nx + 1, nx)], np.int32)
-    triangles = (halves.take(flipped.view(np.uint8), axis=0) + corner).reshape(len(specs), -1, 3)
+    width = CELLS << specs[0].node[0]
+    flipped = _diagonals(points[:, :, 2].reshape(-1, ny, nx), xs, ys, width)
+    triangles = _grid_triangles(flipped)
     roles = np.zeros(triangles.shape[1], np.uint8)
     surfaces = [
         Surface(points[i].copy(), normals[i].copy(), triangles[i].copy(), roles)
@@ -75,19 +87,30 @@ def more_level_diagonals(z: Array) -> Bools:
     return flipped
 
 
-def _diagonals(z: Ints, spec: ChunkSpec) -> Bools:
-    """Return, as [chunk, y, x], where a cell is cut from south-east to north-west.
+def _diagonals(z: Ints, xs: Ints, ys: Ints, width: int) -> Bools:
+    """Return, as [grid, y, x], where a cell is cut from south-east to north-west.
 
     The more level diagonal is chosen, because it follows ridges. At a chunk's corner the diagonal
-    must end in that corner, so that no triangle has two sides to fan.
+    must end in that corner, so that no triangle has two sides to fan. The corners are where the
+    grid's lines, `xs` and `ys`, are multiples of the chunks' `width`.
     """
     flipped = more_level_diagonals(z)
-    whole = [cut == full for cut, full in zip(spec.rect, square(spec.node), strict=True)]
-    for i in (0, -1):
-        for j in (0, -1):
-            if whole[-2 * i] and whole[1 - 2 * j]:
-                flipped[:, j, i] = i != j
+    on_x, on_y = xs % width == 0, ys % width == 0
+    for east, columns in enumerate((on_x[:-1], on_x[1:])):
+        for north, rows in enumerate((on_y[:-1], on_y[1:])):
+            flipped[:, rows.nonzero()[0][:, None], columns] = east != north
     return flipped
+
+
+def _grid_triangles(flipped: Bools) -> NDArray[np.int32]:
+    """Return the [grid, triangle, corner] triangles of `_diagonals`, two for each cell in turn."""
+    count, rows, columns = flipped.shape
+    nx = columns + 1
+    halves = np.array([(0, 1, nx + 1, 0, nx + 1, nx), (0, 1, nx, 1, nx + 1, nx)], np.int32)
+    triangles = halves.take(flipped.view(np.uint8), axis=0).reshape(count, rows, -1)
+    triangles += np.arange(columns, dtype=np.int32).repeat(6)
+    triangles += np.arange(rows, dtype=np.int32)[:, None] * np.int32(nx)
+    return triangles.reshape(count, -1, 3)
 
 
 def _fan(

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 
 from ..field.field import Field
 from ..lattice import FACE_STEPS, Node, Rect, common, nodes_touching, square
-from .heightmap_chunks import mesh_heightmaps
+from .heightmap_chunks import mesh_heightmaps, mesh_open_ground
 from .marching import EarlierSurface, march
 from .spec import ChunkSpec, shared_curve
-from .surface import Surface, join, weld
+from .surface import Surface, weld_chunks
 
 
 def mesh_chunks(
@@ -57,4 +57,7 @@ def region_specs(field: Field, rect: Rect) -> list[ChunkSpec]:
 
 def mesh_region(field: Field, x0: int, y0: int, x1: int, y1: int) -> Surface:
     """Mesh a rectangle at full resolution, welded. It is closed against any rectangle beside it."""
-    return weld(join(list(mesh_chunks(field, region_specs(field, (x0, y0, x1, y1))).values())))
+    specs = region_specs(field, (x0, y0, x1, y1))
+    if specs and all(spec.mode == "HM" and not any(spec.curves) for spec in specs):
+        return mesh_open_ground(field, (*specs[0].rect[:2], *specs[-1].rect[2:]))
+    return weld_chunks(list(mesh_chunks(field, specs).values()))

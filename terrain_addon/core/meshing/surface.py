@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Bools, Ints, used_vertices
-from ..lattice import UNIT
+from ..lattice import CELLS, UNIT
 
 SEAM = 1
 """A triangle with this role belongs to a transition cell or to a heightmap's fan."""
@@ -81,6 +81,23 @@ def weld(surface: Surface) -> Surface:
     return Surface(
         surface.points[first], surface.normals[first], triangles[kept], surface.roles[kept]
     )
+
+
+def weld_chunks(chunks: Sequence[Surface]) -> Surface:
+    """Join base chunks, and merge the vertices that they share. The rest keep their order.
+
+    Only those on a chunk's face can coincide, so this sorts an eighth as many as `weld` does.
+    """
+    points, normals, triangles, roles = join(chunks)
+    within = CELLS * UNIT - 1
+    (on_face,) = ((points[:, 0] & within == 0) | (points[:, 1] & within == 0)).nonzero()
+    first, number = distinct_rows(points.take(on_face, axis=0))
+    is_kept = np.ones(len(points), bool)
+    is_kept[on_face] = first[number] == np.arange(len(on_face))
+    new_index = is_kept.cumsum(dtype=np.int32) - 1
+    new_index[on_face] = new_index[on_face[first[number]]]
+    points, normals = (rows.compress(is_kept, axis=0) for rows in (points, normals))
+    return Surface(points, normals, new_index.take(triangles), roles)
 
 
 def divide(whole: Surface, point_ends: Ints, triangle_ends: Ints) -> list[Surface]:

@@ -40,7 +40,7 @@ def bisect_open_ground(draft: Draft, is_open: Bools, tolerance: float) -> Draft:
 
     `is_open` marks the vertices that stand alone on a vertical lattice line.
     """
-    vertex_grid, plain, rising, cell_of_triangle = _read_grid(draft, is_open & ~draft.locked)
+    vertex_grid, plain, rising, centroid = _read_grid(draft, is_open & ~draft.locked)
     vertex = _in_blocks(vertex_grid, BLOCK + 1)
     blocks = vertex.shape[2:]
     height = _half_grid(draft.points[2].take(vertex), _in_blocks(rising, BLOCK))
@@ -72,8 +72,8 @@ def bisect_open_ground(draft: Draft, is_open: Bools, tolerance: float) -> Draft:
         errors.append(error)
         drifts.append(drift)
 
-    is_kept = split_grid[1::2, 1::2].transpose(2, 0, 3, 1).ravel().take(cell_of_triangle)
-    kept = draft.triangles.compress(is_kept, axis=0)
+    split_cells = split_grid[1::2, 1::2].transpose(2, 0, 3, 1).reshape(plain.shape)
+    kept = draft.triangles.compress(_in_cells(split_cells, centroid), axis=0)
     parts = [(kept, *np.zeros((2, len(kept)), np.float32))]
     reached = np.ones(errors[-1].shape, bool)
     for generation, error, drift in zip(_generations(), errors[::-1], drifts[::-1], strict=True):
@@ -90,27 +90,35 @@ def _read_grid(draft: Draft, free: Bools) -> tuple[Ints, Bools, Bools, Ints]:
     """Read the draft as a grid of whole blocks.
 
     Returns the [x, y] grid of free vertices, the [x, y] cells that are plain, those whose diagonal
-    rises to the north-east, and each triangle's cell as a flat index. Only plain cells may merge.
-    They have exactly two triangles, between four free vertices.
+    rises to the north-east, and each triangle's centroid. Only plain cells may merge. They have
+    two triangles between four free vertices, and so nothing else.
+
+    A centroid is a flat index into an [x, y] grid of thirds of a cell. It is 0 for a triangle with
+    a corner that is not free.
     """
     xy = draft.points[:2] - np.floor(draft.points[:2].min(axis=1, keepdims=True))
     columns, rows = (max(-(-int(np.ceil(most)) // BLOCK), 1) * BLOCK for most in xy.max(axis=1))
-    x, y = xy.astype(np.int16)
-    vertex_grid = np.zeros((columns + 1, rows + 1), np.intp)
+    x, y = xy.astype(np.int32)
+    vertex_grid = np.zeros((columns + 1) * (rows + 1), np.intp)
     (free_vertices,) = free.nonzero()
-    vertex_grid[x[free_vertices], y[free_vertices]] = free_vertices
+    vertex_grid[(x * (rows + 1) + y).take(free_vertices)] = free_vertices
 
-    corners = np.ascontiguousarray(draft.triangles.T, np.intp)
-    x, y = x.take(corners), y.take(corners)
-    west, south = x.min(axis=0), y.min(axis=0)
-    cell = np.minimum(west, columns - 1).astype(np.intp) * rows + np.minimum(south, rows - 1)
-    plain = np.bincount(cell, minlength=columns * rows) == 2
-    plain[cell.compress(~free.take(corners).all(axis=0))] = False
-    # A triangle along the rising diagonal has corners 0, 1 and 2 steps from the south-west one.
-    steps = (x + y).sum(axis=0, dtype=np.int16) - 3 * (west + south)
-    rising = np.zeros(columns * rows, bool)
-    rising[cell.compress(steps == 3)] = True
-    return vertex_grid, plain.reshape(columns, rows), rising.reshape(columns, rows), cell
+    share = np.where(free, x * (3 * rows) + y, np.int32(-9 * columns * rows))
+    a, b, c = map(share.take, draft.triangles.T)
+    centroid = np.maximum(a + b + c, 0).astype(np.intp)
+    has_centroid = np.zeros((3 * columns, 3 * rows), bool)
+    has_centroid.ravel()[centroid] = True
+    rising = has_centroid[1::3, 2::3] & has_centroid[2::3, 1::3]
+    falling = has_centroid[1::3, 1::3] & has_centroid[2::3, 2::3]
+    return vertex_grid.reshape(columns + 1, -1), rising | falling, rising, centroid
+
+
+def _in_cells(cells: Bools, centroid: Ints) -> Bools:
+    """Mark the triangles that lie in the marked [x, y] cells, or have no centroid in the grid."""
+    thirds = np.ones((len(cells), 3, 3 * cells.shape[1]), bool)
+    thirds[:, 1, 1::3] = thirds[:, 1, 2::3] = cells
+    thirds[:, 2] = thirds[:, 1]
+    return thirds.take(centroid)
 
 
 def _in_blocks(grid: Array, side: int) -> Array:

@@ -9,23 +9,33 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from .crossings import crossing_pairs
 from .draft import Draft
-from .fans import aim_at_targets, errors_along_diagonals, measure_centres, one_rings
+from .fans import (
+    MOST_NEIGHBOURS,
+    aim_at_targets,
+    errors_along_diagonals,
+    measure_centres,
+    one_rings,
+)
 from .halfedges import HalfEdges
 from .history import History
 
-MOST_NEIGHBOURS = 32  # A vertex with more stays.
 # A batch has up to this many pairs of slots, so that its arrays stay in the processor's cache.
 BATCH = 80_000
 # Stop when a round removes less than this share of the triangles.
-LEAST_GAIN = 0.004
+LEAST_GAIN = 0.015
+# A vertex is not tried once this share of its error is spent, since few of those can go.
+MOST_SPENT = 0.85
+GRADE = 1 << 28  # the step in rank from one grade of error to the next
 
 
 class Collapses(NamedTuple):
-    """Each row is one slot of a ring that may collapse. A ring's rows are together and in order."""
+    """Each row is one slot of a ring that may collapse."""
 
-    slot: Ints  # 0 is the target's
+    centre: Ints
+    target: Ints
     spoke: Ints
     vertex: Ints
+    is_diagonal: Bools  # the target gets a new edge to the vertex
     error: Floats  # of the slot's triangle afterwards
     drift: Floats
 
@@ -45,12 +55,15 @@ class Simplifier:
         self._nearby_error = np.zeros(len(draft.locked), np.float32)
         np.maximum.at(self._nearby_error, self._mesh.tail, draft.error.repeat(3))
         self._removable = np.append(~draft.locked, False)
+        # An odd factor scrambles the vertices' numbers, and keeps them distinct.
+        numbers = np.arange(len(draft.locked) + 1, dtype=np.uint32)
+        self._tie_breaks = numbers * np.uint32(0x9E3779B) % np.uint32(GRADE) + np.uint32(1)
         self.triangle_count = len(draft.triangles)
 
     def simplify(self, tolerance: float, most_drift: float) -> None:
         """Remove vertices while the error stays within `tolerance` and the room that each has."""
-        waiting, slow_rounds = self._removable & ~self._stuck, 0
-        while slow_rounds < 2 and len(chosen := self._choose(waiting, tolerance)):
+        waiting = self._removable & ~self._stuck
+        while len(chosen := self._choose(waiting, tolerance)):
             waiting[chosen] = False
             batches = [self._try(some, tolerance, most_drift) for some in self._batches(chosen)]
             collapses = self._without_pinches(
@@ -58,8 +71,10 @@ class Simplifier:
             )
             before = self.triangle_count
             self._apply(collapses)
-            waiting[collapses.vertex] = self._removable[collapses.vertex]
-            slow_rounds = slow_rounds + 1 if self.triangle_count > before * (1 - LEAST_GAIN) else 0
+            if self.triangle_count > before * (1 - LEAST_GAIN):
+                return
+            waiting[collapses.vertex] = True
+            waiting &= self._removable
 
     def finish(self) -> Draft:
         """Undo collapses until no triangle that they made crosses another, and return the result.
@@ -81,20 +96,16 @@ class Simplifier:
     def _choose(self, waiting: Bools, tolerance: float) -> Ints:
         """Choose waiting vertices of which no two are neighbours, the most accurate places first.
 
-        Errors are rounded to powers of two and ties are scrambled, since smooth priorities have few
-        local minima and would make many rounds.
+        Errors fall into three grades and ties are scrambled, since smooth ranks have few local
+        minima and would make many rounds.
         """
-        valence = self._mesh.valence
+        valence, spent = self._mesh.valence, self._nearby_error
         waiting &= (valence >= 3) & (valence <= MOST_NEIGHBOURS)
-        (vertices,) = waiting.nonzero()
-        _, exponent = np.frexp(self._nearby_error[vertices] + np.float32(tolerance / 8))
-        priority = np.zeros(len(waiting), np.int64)
-        priority[vertices] = (exponent.astype(np.int64) << 32) + (
-            vertices * 2654435761 & 0xFFFFFFFF
-        )
-        tails, heads = self._mesh.edges_from(waiting)
-        (rivals,) = (waiting.take(heads) & (priority.take(tails) < priority.take(heads))).nonzero()
-        better, worse = tails.take(rivals), heads.take(rivals)
+        waiting[:-1] &= spent <= np.minimum(self._room, np.float32(tolerance)) * MOST_SPENT
+        rank = self._tie_breaks.copy()
+        for share in (1 / 8, 3 / 8):
+            rank[:-1] += (spent > tolerance * share).astype(np.uint32) * np.uint32(GRADE)
+        better, worse = self._mesh.rising_edges(rank * waiting)
         chosen, candidates = np.zeros_like(waiting), waiting.copy()
         for _ in range(3):
             winners = candidates.copy()
@@ -122,61 +133,64 @@ class Simplifier:
         otherwise try most of a cave again in vain.
         """
         rings = one_rings(self._mesh, self._draft.points, centres)
-        rings = aim_at_targets(rings, self._draft.locked, tolerance)
-        room = np.minimum(self._room.take(rings.vertex).min(axis=0), self._room[rings.centre])
-        allowed = np.minimum(room, np.float32(tolerance))
+        rings, is_sound = aim_at_targets(rings, self._draft.locked, tolerance)
         triangle = rings.spoke // 3
         old_error, old_drift = self._error.take(triangle), self._drift.take(triangle).max(axis=0)
-        under, height, new_drift = measure_centres(rings, self._draft.shading)
-        drift = np.sqrt(new_drift * new_drift + old_drift * old_drift)
-        height += old_error.max(axis=0)
-
-        self._stuck[centres] = True
-        self._stuck[rings.centre] = height > room
-
-        (hopeful,) = ((height <= allowed) & (drift <= np.float32(most_drift))).nonzero()
-        rings = rings.pick(hopeful)
-        error = errors_along_diagonals(rings, old_error.take(hopeful, axis=1))
-        at_centre = under[hopeful], np.arange(len(hopeful))
-        error[at_centre] = np.maximum(error[at_centre], height[hopeful])
+        with np.errstate(all="ignore"):  # What an unsound fan gives is not used.
+            under, height, new_drift = measure_centres(rings, self._draft.shading)
+            drift = np.sqrt(new_drift * new_drift + old_drift * old_drift)
+            error = errors_along_diagonals(rings, under, old_error)
+        at_centre = rings.in_slot(under)
+        error.put(at_centre, np.maximum(error.take(at_centre), height + old_error.max(axis=0)))
         worst = error.max(axis=0)
-        self._stuck[rings.centre] = worst > room[hopeful]
-        is_allowed = worst <= allowed[hopeful]
-        ring, slot = ((rings.slots < rings.size) & is_allowed).T.nonzero()
-        at = slot * len(hopeful) + ring
+        room = np.minimum(self._room.take(rings.vertex).min(axis=0), self._room[centres])
+        fits = is_sound & (worst <= room)
+        self._stuck[centres] = ~fits
+
+        is_allowed = fits & (worst <= np.float32(tolerance)) & (drift <= np.float32(most_drift))
+        at = np.flatnonzero(rings.first_lap & is_allowed)
+        slot = at // len(centres)
+        ring = at - slot * len(centres)
         return Collapses(
-            slot, rings.spoke.take(at), rings.vertex.take(at), error.take(at), drift[hopeful][ring]
+            centre=centres.take(ring),
+            target=rings.vertex.take(ring),
+            spoke=rings.spoke.take(at),
+            vertex=rings.vertex.take(at),
+            is_diagonal=(slot > 1) & (slot + 1 < rings.size.take(ring)),
+            error=error.take(at),
+            drift=drift.take(ring),
         )
 
     def _without_pinches(self, collapses: Collapses) -> Collapses:
         """Drop the collapses that would double an edge or a triangle, alone or with another."""
-        mesh, (slot, spoke, vertex, _, _) = self._mesh, collapses
-        ring = np.cumsum(slot == 0, dtype=np.intp) - 1
-        target, size = vertex[slot == 0], mesh.valence[mesh.tail[spoke]]
-        (diagonal,) = ((slot > 1) & (slot < size - 1)).nonzero()
-        new_edges = mesh.edge_keys(target[ring[diagonal]], vertex[diagonal])
-        is_target = np.zeros(len(mesh.valence), bool)
+        mesh, (centre, target, _, vertex, is_diagonal, _, _) = self._mesh, collapses
+        (diagonal,) = is_diagonal.nonzero()
+        new_edges = mesh.edge_keys(target.take(diagonal), vertex.take(diagonal))
+        is_target, pinched = np.zeros((2, len(mesh.valence)), bool)
         is_target[target] = True
-        edges = np.sort(np.concatenate([new_edges, mesh.edge_keys(*mesh.edges_from(is_target))]))
-        pinched = np.zeros(len(target), bool)
-        pinched[ring[diagonal[np.isin(new_edges, edges[1:][edges[1:] == edges[:-1]])]]] = True
+        edges = np.concatenate([new_edges, mesh.edges_at(is_target)])
+        edges.sort()
+        doubled = edges[1:][edges[1:] == edges[:-1]]
+        pinched[centre[diagonal[np.isin(new_edges, doubled)]]] = True
 
         # A small closed bubble must not fold flat: every vertex keeps three neighbours.
         left = mesh.valence - np.bincount(vertex, minlength=len(mesh.valence))
-        pinched[ring[(size == 3) & (left[vertex] < 3)]] = True
-        (kept,) = (~pinched[ring]).nonzero()
+        (tips,) = (mesh.valence == 3).take(centre).nonzero()
+        pinched[centre[tips[left[vertex[tips]] < 3]]] = True
+        if not pinched.any():
+            return collapses
+        (kept,) = (~pinched.take(centre)).nonzero()
         return Collapses._make(part.take(kept) for part in collapses)
 
     def _apply(self, collapses: Collapses) -> None:
-        mesh, (slot, spoke, vertex, error, drift) = self._mesh, collapses
-        (first,) = (slot == 0).nonzero()
-        centre, target, triangle = mesh.tail[spoke[first]], vertex[first], spoke // 3
-        ring = np.repeat(np.arange(len(first)), mesh.valence[centre])
-        self._history.record(triangle, ring, (mesh.triangles, self._error, self._drift))
-        mesh.collapse(spoke[first], spoke, target[ring])
+        mesh, (centre, target, spoke, vertex, _, error, drift) = self._mesh, collapses
+        (first,) = (vertex == target).nonzero()
+        triangle, removed = spoke // 3, centre.take(first)
+        self._history.record(triangle, centre, (mesh.triangles, self._error, self._drift))
+        mesh.collapse(spoke.take(first), spoke, target)
         self._error[triangle], self._drift[triangle] = error, drift
-        np.minimum.at(self._room, target, self._room[centre])
+        np.minimum.at(self._room, target.take(first), self._room[removed])
         np.maximum.at(self._nearby_error, vertex, error)
-        self._removable[centre] = False
+        self._removable[removed] = False
         self._stuck[vertex] = False
         self.triangle_count -= 2 * len(first)

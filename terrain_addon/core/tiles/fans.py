@@ -17,11 +17,18 @@ import numpy as np
 from ..arrays import Array, Bools, Floats, Ints
 from .halfedges import HalfEdges
 
+MOST_NEIGHBOURS = 32  # A vertex with more stays.
 # A triangle's shape is twice its area, as seen along the normal, over the sum of its squared sides.
 LEAST_SHAPE = 0.01
 LEAST_SHAPE_AMONG_SLIVERS = 1e-4
 FLAT = 1e-6  # a shape that float32 cannot tell from none
 TINY = np.float32(1e-30)  # keeps a ring with no normal from dividing by zero
+HUGE = np.float32(1e30)  # the cost of a fan that must not be chosen
+# What a fan's squared edges cost beside its volume, for each voxel of tolerance. With less, there
+# are fewer triangles, but thinner ones.
+LENGTH_COST = 0.1
+# Entry [size, n] is `n % size`, which is faster to look up than to work out.
+_LAPPED = np.arange(2 * MOST_NEIGHBOURS + 1) % np.arange(MOST_NEIGHBOURS + 1).clip(1)[:, None]
 
 
 class OneRings(NamedTuple):
@@ -29,7 +36,8 @@ class OneRings(NamedTuple):
 
     centre: Ints  # (r,) the vertex to remove
     size: Ints  # (r,)
-    spoke: Ints  # this and the rest are (k + 1, r), where k is the largest size
+    first_lap: Bools  # (k, r), where k is the largest size: the slots that are not repeats
+    spoke: Ints  # this and the rest are (k + 1, r)
     vertex: Ints
     x: Floats
     y: Floats
@@ -38,16 +46,19 @@ class OneRings(NamedTuple):
     @property
     def slots(self) -> Ints:
         """The (k, 1) numbers of the slots."""
-        return np.arange(len(self.spoke) - 1)[:, None]
+        return np.arange(len(self.first_lap))[:, None]
 
-    def pick(self, rings: Ints) -> "OneRings":
-        return OneRings._make(part.take(rings, axis=-1) for part in self)
+    def in_slot(self, slot: Ints) -> Ints:
+        """Give the flat index of a slot of each ring. A `slot` past the ring's size goes round."""
+        count = len(self.size)
+        index: Ints = _LAPPED.take(self.size * _LAPPED.shape[1] + slot) * count
+        index += np.arange(count)
+        return index
 
-    def turned(self, rings: Ints, first: Ints) -> "OneRings":
-        """Pick some rings, and start each at its slot `first`."""
-        size = self.size[rings]
-        at = (np.arange(len(self.spoke))[:, None] + first) % size * len(self.size) + rings
-        return OneRings._make([self.centre[rings], size, *(part.take(at) for part in self[2:])])
+    def turned(self, first: Ints) -> "OneRings":
+        """Start each ring at its slot `first`."""
+        at = self.in_slot(np.arange(len(self.spoke))[:, None] + first)
+        return OneRings._make([*self[:3], *(part.take(at) for part in self[3:])])
 
 
 def one_rings(mesh: HalfEdges, points: Floats, centre: Ints) -> OneRings:
@@ -55,64 +66,75 @@ def one_rings(mesh: HalfEdges, points: Floats, centre: Ints) -> OneRings:
     size = mesh.valence[centre]
     spoke = mesh.spokes(centre, int(size.max()) + 1)
     vertex = mesh.heads(spoke)
-    offset = points.take(vertex, axis=1) - points.take(centre, axis=1)[:, None]
+    offset = points.take(vertex, axis=1)
+    offset -= points.take(centre, axis=1)[:, None]
     first_lap = np.arange(len(spoke) - 1)[:, None] < size
-    normal = _unit((cross(offset[:, :-1], offset[:, 1:]) * first_lap).sum(axis=1))
+    normal = _unit(cross(offset[:, :-1] * first_lap, offset[:, 1:]).sum(axis=1))
     across = _unit(cross(offset[:, 0], normal))
     frame = (across, cross(normal, across), normal)
-    x, y, z = (offset[0] * axis[0] + offset[1] * axis[1] + offset[2] * axis[2] for axis in frame)
-    return OneRings(centre, size, spoke, vertex, x, y, z)
+    x, y, z = ((offset * axis[:, None]).sum(axis=0) for axis in frame)
+    return OneRings(centre, size, first_lap, spoke, vertex, x, y, z)
 
 
-def aim_at_targets(rings: OneRings, locked: Bools, tolerance: float) -> OneRings:
-    """Keep the rings that have a sound fan, and start each at the target of its cheapest one.
+def aim_at_targets(rings: OneRings, locked: Bools, tolerance: float) -> tuple[OneRings, Bools]:
+    """Start each ring at the target of its cheapest fan, and mark the rings whose fan is sound.
 
-    A fan costs the volume between it and the old triangles, and a little for long edges.
+    Only the chosen fan is checked whole. Of the others, only the first and the last triangle are,
+    which are the likeliest to fold. So the work grows with a ring's size, and not with its square.
     """
-    slot, size = rings.slots, rings.size
-    first_lap = slot < size
     x, y, z = rings.x[:-1], rings.y[:-1], rings.z[:-1]
-    dx, dy, dz = (np.diff(axis, axis=0) for axis in (rings.x, rings.y, rings.z))
+    dx, dy, dz = rings.x[1:] - x, rings.y[1:] - y, rings.z[1:] - z
     area, rim = x * dy - y * dx, dx * dx + dy * dy + dz * dz
     spoke = rings.x * rings.x + rings.y * rings.y + rings.z * rings.z
     shape = (area / (rim + spoke[:-1] + spoke[1:] + TINY)).min(axis=0)
-    turns = ((y < 0) & (rings.y[1:] >= 0) & first_lap).sum(axis=0, dtype=np.int8)
+    turns = ((y < 0) & (rings.y[1:] >= 0) & rings.first_lap).sum(axis=0, dtype=np.int8)
     covers_once = (shape > FLAT) & (turns == 1)
-    least_shape = np.clip(shape, LEAST_SHAPE_AMONG_SLIVERS, LEAST_SHAPE)
+    least_shape = np.minimum(np.maximum(shape, LEAST_SHAPE_AMONG_SLIVERS), LEAST_SHAPE)
 
-    # These are [slot, target, ring], for the triangle from the target to the slot's rim edge.
-    in_fan = rings.vertex[:, None] != rings.vertex[:-1]
-    in_fan = in_fan[:-1] & in_fan[1:] & first_lap[:, None]
-    squared = np.square(rings.x[:, None] - x)
-    squared += np.square(rings.y[:, None] - y)
-    squared += np.square(rings.z[:, None] - z)
-    sides = squared[:-1] + squared[1:] + rim[:, None]
-    fan_area = area[:, None] - x * dy[:, None] + y * dx[:, None]
-    volume = x * (y * dz - z * dy)[:, None] + y * (z * dx - x * dz)[:, None] + z * area[:, None]
-    unsound = ((fan_area < sides * least_shape) & in_fan).any(axis=0)
-    cost = ((np.abs(volume) + sides * np.float32(tolerance / 16)) * in_fan).sum(axis=0)
+    last, beyond = rings.in_slot(rings.size - 1), rings.in_slot(np.array(len(x)))
 
-    unsound |= _joins_border(rings, locked)
-    cost[unsound] = np.inf
-    (sound,) = (covers_once & ~unsound.all(axis=0)).nonzero()
-    return rings.turned(sound, cost.argmin(axis=0)[sound])
+    def before(values: Array) -> Array:
+        return np.concatenate((values.take(last)[None], values[:-1]))
 
+    def after(values: Array) -> Array:
+        return np.concatenate((values[1:], values.take(beyond)[None]))
 
-def _joins_border(rings: OneRings, locked: Bools) -> Bools:
-    """Mark the [target, ring] fans that make an edge or a triangle of border vertices alone.
-
-    The next tile could make the same one, and the two would not be one surface.
-    """
+    # A fan's first and last triangles are the ears at the target's two neighbours.
+    ear_folds = before(dx) * dy - before(dy) * dx < (before(rim) + rim) * (2 * least_shape)
+    unfit = before(ear_folds) | after(ear_folds)
+    # The next tile could make the same edge or triangle of border vertices alone.
     on_border = locked.take(rings.vertex[:-1])
-    joins = np.zeros_like(on_border)
-    near = np.flatnonzero(on_border.any(axis=0))
-    if len(near):
-        on_border, size = on_border[:, near], rings.size[near]
-        steps = (rings.slots[:, None] - rings.slots) % size
-        is_diagonal = (steps > 1) & (steps < size - 1)
-        joins[:, near] = on_border & (is_diagonal & on_border[:, None]).any(axis=0)
-        joins[:, near] |= on_border.all(axis=0)
-    return joins
+    count = (on_border & rings.first_lap).sum(axis=0, dtype=np.int8)
+    unfit |= on_border & ((count - before(on_border) - after(on_border) > 1) | (count == 3))
+
+    cost = _volumes(rings, area) + spoke[:-1] * np.float32(LENGTH_COST * tolerance) + unfit * HUGE
+    rings = rings.turned(cost.argmin(axis=0))
+    return rings, covers_once & ~unfit.all(axis=0) & ~_folds(rings, least_shape)
+
+
+def _volumes(rings: OneRings, area: Floats) -> Floats:
+    """Estimate the (k, r) volumes between each target's fan and the old triangles, of this `area`.
+
+    A target's volume over one old triangle is its dot product with that triangle's normal. The sum
+    of their squares is a quadric, whose terms in xz and yz are small in the ring's frame.
+    """
+    (x, next_x), (y, next_y), (z, next_z) = ((a[:-1], a[1:]) for a in (rings.x, rings.y, rings.z))
+    lap = rings.first_lap.astype(np.float32)
+    nx, ny, nz = (y * next_z - z * next_y) * lap, (z * next_x - x * next_z) * lap, area * lap
+    xx, xy, yy, zz = ((a * b).sum(axis=0) for a, b in ((nx, nx), (nx, ny), (ny, ny), (nz, nz)))
+    squares = x * (xx * x + 2 * xy * y) + yy * y * y + zz * z * z
+    volumes: Floats = np.sqrt(np.abs(squares) / rings.size.astype(np.float32))
+    return volumes
+
+
+def _folds(rings: OneRings, least_shape: Floats) -> Bools:
+    """Mark the rings whose fan from slot 0 has a triangle that is flipped or too thin."""
+    x, y, z = (axis[1:-1] - axis[0] for axis in (rings.x, rings.y, rings.z))
+    reach = x * x + y * y + z * z
+    half_sides = reach[:-1] + reach[1:] - (x[:-1] * x[1:] + y[:-1] * y[1:] + z[:-1] * z[1:])
+    is_thin = x[:-1] * y[1:] - y[:-1] * x[1:] < half_sides * (2 * least_shape)
+    folds: Bools = (is_thin & rings.first_lap[2:]).any(axis=0)
+    return folds
 
 
 def measure_centres(rings: OneRings, shading: Floats) -> tuple[Ints, Floats, Floats]:
@@ -121,40 +143,44 @@ def measure_centres(rings: OneRings, shading: Floats) -> tuple[Ints, Floats, Flo
     Returns, all (r,), the slot of the new triangle that lies over or under the vertex, the distance
     to it, and the largest difference in shading.
     """
-    x, y = rings.x[:-1], rings.y[:-1]
-    from_target = x[0] * y - y[0] * x
-    weights = np.stack([x[1:-1] * y[2:] - y[1:-1] * x[2:], -from_target[2:], from_target[1:-1]])
-    in_fan = rings.slots[2:] < rings.size
-    weights /= np.where(in_fan, weights.sum(axis=0), np.float32(1))
-    under = np.where(in_fan, weights.min(axis=0), -np.inf).argmax(axis=0)
-    count = len(under)
-    at = under * count + np.arange(count)
-    weights = weights.reshape(3, -1).take(at, axis=1)
-    corners = np.stack([np.arange(count), at + count, at + 2 * count])
-    height = np.abs((weights * rings.z.take(corners)).sum(axis=0))
+    # That triangle starts at the last slot which is less than half a turn from the target.
+    is_ahead = rings.x[0] * rings.y[2:-2] > rings.y[0] * rings.x[2:-2]
+    under = 1 + (is_ahead & rings.first_lap[3:]).sum(axis=0)
+    corners = rings.in_slot(np.stack((0 * under, under, under + 1)))
+    x, y, z = rings.x.take(corners), rings.y.take(corners), rings.z.take(corners)
+    weights = cross(x, y)
+    weights /= weights.sum(axis=0)
     blended = (weights * shading.take(rings.vertex.take(corners), axis=1)).sum(axis=1)
-    return under + 1, height, np.abs(blended - shading.take(rings.centre, axis=1)).max(axis=0)
+    drift = np.abs(blended - shading.take(rings.centre, axis=1)).max(axis=0)
+    return under, np.abs((weights * z).sum(axis=0)), drift
 
 
-def errors_along_diagonals(rings: OneRings, old_error: Floats) -> Floats:
+def errors_along_diagonals(rings: OneRings, under: Ints, old_error: Floats) -> Floats:
     """Bound the error of each new triangle of the fans from slot 0, where its sides cross spokes.
 
     `old_error` is the (k + 1, r) error of each slot's triangle, and so is the result. The triangle
-    of slot j becomes (0, j, j + 1), and those of the first and the last slot vanish.
+    of slot j becomes (0, j, j + 1), and those of the first and the last slot vanish. `under` is the
+    slot of the one that has the centre in it.
     """
+    # Put the target at (1, 0, 0), and divide each vertex by its distance from that axis. Where two
+    # lines cross, the gap between them is then one difference over another.
+    x0, y0, z0 = rings.x[0], rings.y[0], rings.z[0]
+    x, y, z = rings.x[1:-1], rings.y[1:-1], rings.z[1:-1]
+    along = (x0 * x + y0 * y) / (x0 * x0 + y0 * y0)
+    scale = 1 / (np.abs(x0 * y - y0 * x) + np.float32(1e-12))
+    run, rise = along * scale, (z - z0 * along) * scale
+
     # These are [spoke, diagonal, ring], for the diagonals from slot 0 to slots 2 and up.
-    x, y, z = rings.x, rings.y, rings.z
-    from_target = x[0] * y - y[0] * x
-    before, span = from_target[1:-1, None], from_target[2:-2]
-    beyond = x[1:-1, None] * y[2:-2] - y[1:-1, None] * x[2:-2]
-    crosses = (before * beyond > 0) & (before * span >= 0)
-    gap = beyond * z[0] + before * z[2:-2] - span * z[1:-1, None]
-    beside = np.maximum(old_error[:-2], old_error[1:-1])[:, None]
-    peak = np.abs(gap) / (np.abs(before + beyond) + ~crosses) + beside
-    peak = (peak * crosses).max(axis=0) * (rings.slots[2:-1] < rings.size - 1)
+    peak = np.abs(rise[:, None] - rise[1:-1])
+    peak /= run[:, None] - (run - scale)[1:-1]
+    peak += np.maximum(old_error[:-2], old_error[1:-1])[:, None]
+    slot = rings.slots[1:].astype(np.int8)
+    is_ahead = slot[1:-1] <= under  # It crosses the spokes before it, and else those after it.
+    peak *= ((slot[:, None] <= slot[1:-1] - is_ahead) == is_ahead) & rings.first_lap[1:, None]
+    peak = np.fmax.reduce(peak, axis=0, initial=0)  # Lines that do not cross may give NaN.
     error = np.zeros_like(old_error)
-    error[2:-2] = peak
-    np.maximum(error[1:-3], peak, out=error[1:-3])
+    np.copyto(error[2:-2], peak, where=rings.first_lap[3:])
+    np.maximum(error[1:-3], error[2:-2], out=error[1:-3])
     return error
 
 

@@ -38,10 +38,20 @@ class HalfEdges:
     def heads(self, half_edges: Ints) -> Ints:
         return self.tail.take(self._next.take(half_edges))
 
-    def edges_from(self, vertices: Bools) -> tuple[Ints, Ints]:
-        """List the tails and the heads of the half-edges that leave the marked vertices."""
-        (leaving,) = vertices.take(self.tail).nonzero()
-        return self.tail.take(leaving), self.heads(leaving)
+    def edges_at(self, vertices: Bools) -> Ints:
+        """List, once each, the keys of the inner edges that have a marked end."""
+        at_tail = vertices.take(self.tail)
+        (leaving,) = at_tail.nonzero()
+        tails, heads = self.tail.take(leaving), self.heads(leaving)
+        return self.edge_keys(tails, heads).compress((tails < heads) | ~vertices.take(heads))
+
+    def rising_edges(self, rank: Ints) -> tuple[Ints, Ints]:
+        """List the tails and the heads of the half-edges that rise from a `rank` above 0."""
+        at_tail = rank.take(self.tail)
+        at_head = np.roll(at_tail, -1)
+        at_head[2::3] = at_tail[::3]
+        (rising,) = ((at_tail > 0) & (at_tail < at_head)).nonzero()
+        return self.tail.take(rising), self.heads(rising)
 
     def edge_keys(self, a: Ints, b: Ints) -> Ints:
         """Give each edge one number, whichever way it runs. This needs all 64 bits."""

@@ -12,7 +12,7 @@ class CollapseRound(NamedTuple):
     """Each row is a triangle that one of the round's collapses changed or removed."""
 
     triangle: Ints
-    collapse: Ints  # its number within the round
+    collapse: Ints  # a number that only the rows of that collapse have
     before: list[Array]  # what each of the mesh's arrays held for the triangle
 
 

@@ -18,7 +18,7 @@ from ..box import Box
 from ..field.field import Field
 from ..lattice import UNIT, Rect, common, nodes_touching
 from ..meshing.mesher import mesh_chunks, region_specs
-from ..meshing.surface import Surface, join, weld
+from ..meshing.surface import Surface, weld_chunks
 from ..meshing.vertices import unit_normals
 from .clearance import alone_in_column, room_to_move
 
@@ -60,7 +60,7 @@ class SplitSurface:
     def __init__(self, field: Field, box: Rect) -> None:
         self.box, self.rect = box, common(surroundings(box), field.lattice.rect)
         specs = [s for s in region_specs(field, self.rect) if edited_chunks(field, s.rect)]
-        self.surface = weld(join(list(mesh_chunks(field, specs).values())))
+        self.surface = weld_chunks(list(mesh_chunks(field, specs).values()))
         x0, y0, x1, y1 = self.rect
         shape = y1 - y0 + 1, x1 - x0 + 1
         x, y, z = self.surface.points.T.astype(np.intp)

@@ -8,7 +8,7 @@ from terrain_addon.core.display.model import rim_of
 from terrain_addon.core.field.field import Field
 from terrain_addon.core.lattice import FACES, UNIT
 from terrain_addon.core.meshing.check import find_faults
-from terrain_addon.core.meshing.mesher import mesh_region
+from terrain_addon.core.meshing.mesher import mesh_chunks, mesh_region, region_specs
 from terrain_addon.core.meshing.surface import SEAM, join
 from terrain_addon.core.policy.settings import Pin
 from terrain_addon.core.sculpt.stroke import sweep
@@ -190,3 +190,17 @@ def test_regions_are_closed_against_each_other():
     spans = list(zip(cuts, cuts[1:], strict=False))
     whole = join([mesh_region(field, x0, y0, x1, y1) for x0, x1 in spans for y0, y1 in spans])
     assert not find_faults(whole.positions(1), whole.normals, whole.triangles, rim_of(field))
+
+
+@pytest.mark.parametrize("rect", [(-70, -75, 41, -32), (-64, -64, 0, 0), (-50, -9, 64, 40)])
+def test_a_region_has_the_triangles_of_its_chunks_and_each_vertex_once(rect):
+    """The first is open ground, the second lies beside a cave, and the third has the cave in it."""
+    field = make_model(150, ROUGH).field
+    sweep(field, [ground(field, -30, 12), ground(field, 10, 20)], 4)
+    region, chunks = mesh_region(field, *rect), mesh_chunks(field, region_specs(field, rect))
+    found, expected = (
+        np.unique(np.hstack((each.points, each.normals))[each.triangles], axis=0)
+        for each in (region, join(list(chunks.values())))
+    )
+    assert np.array_equal(found, expected) and len(found) == len(region.triangles)
+    assert len(np.unique(region.points, axis=0)) == len(region.points)

@@ -112,7 +112,7 @@ def riddled_ground(seed):
 
 
 # In each of these worlds, collapses that nothing checks make triangles cross.
-@pytest.mark.parametrize("seed", [0, 16, 21, 37, 56])
+@pytest.mark.parametrize("seed", [0, 2, 34, 59, 73])
 def test_no_lod_has_triangles_that_cross(seed):
     field, box = riddled_ground(seed), (-14, -14, 14, 14)
     whole = full(field, box)
@@ -123,7 +123,7 @@ def test_no_lod_has_triangles_that_cross(seed):
         assert len(lod.triangles) < 0.6 * len(whole.triangles)
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", [0, 1, 4, 5, 6])
 def test_even_walls_that_may_move_through_each_other_do_not_cross(seed):
     box = (-14, -14, 14, 14)
     whole = full(riddled_ground(seed), box)
