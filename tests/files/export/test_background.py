@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,10 @@ import pytest
 from exports import contents, dig, run, small_world
 from terrain_addon.core.errors import KarstError
 from terrain_addon.files.export.background import capacity, workplace
-from terrain_addon.files.export.background.whole_export import export_in_background
+from terrain_addon.files.export.background.whole_export import (
+    export_in_background,
+    suits_background,
+)
 from terrain_addon.files.export.export_options import ExportOptions
 from terrain_addon.files.export.layouts import LAYOUTS
 from terrain_addon.files.export.snapshot import snapshot_of
@@ -114,6 +118,21 @@ def test_a_background_blender_ends_when_the_users_is_killed(new_blender, tmp_pat
     # Removing the copy is the last thing that it does.
     wait_for(lambda: not (place / "copy.blend").exists())
     assert not contents(tmp_path)
+
+
+def test_a_small_world_with_generated_caves_counts_as_a_long_export(blender, tmp_path):
+    blender.ops.karst.add_terrain(source="FLAT", size=192, voxel_size=0.5)
+    root = blender.context.object
+
+    def is_long():
+        job = LAYOUTS["TILES"](snapshot_of(root), ExportOptions())
+        with closing(job.steps(tmp_path)) as steps:
+            next(_ for _ in steps if job.effort)
+        return suits_background(job)
+
+    assert not is_long()
+    blender.ops.karst.generate_caves(location=(0, 0, 0), length=500, style="MAZE")
+    assert is_long()
 
 
 def test_memory_and_the_work_limit_the_workers(monkeypatch):

@@ -5,9 +5,9 @@ import os
 import sys
 from pathlib import Path
 
-# In cells of open ground, about three seconds of work. Less does not pay for starting a Blender.
+# In cells of open ground, one or two seconds of work. Less does not pay for starting a Blender.
 EFFORT_PER_PROCESS = 1_500_000
-_BLENDER_BYTES, _BYTES_PER_EFFORT = 600 << 20, 300
+_BLENDER_BYTES, _BYTES_PER_EFFORT = 600 << 20, 160
 _SHARE_OF_MEMORY = 0.5  # The rest is for the user's own programs.
 
 

@@ -18,7 +18,7 @@ from ..export_mesh import export_mesh_of
 from ..manifest import describe_bounds
 from ..scratch_scene import ExportNode, joined
 from .tile_part import NO_FILE, PartSteps, TilePart
-from .tile_parts import CAVE_EFFORT, GroundPart
+from .tile_parts import GroundPart
 
 EROSION_MAPS = MAP_NAMES[1:]
 _PIECE = 256  # voxels that are sampled at once, which bounds the memory
@@ -32,7 +32,7 @@ class PatchPart(GroundPart):
         return repr((step, self.tiling.area, self.terrain.fingerprint(surroundings(box))))
 
     def effort(self, box: Rect) -> int:
-        return CAVE_EFFORT * edited_chunks(self.terrain.field, box)
+        return self.cave_effort(box)
 
     def build(self, name: str, box: Rect) -> PartSteps:
         job, step = self.job, self.job.findings["step"]

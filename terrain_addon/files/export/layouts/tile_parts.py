@@ -1,8 +1,7 @@
 """A tile's ground, and the table of the parts that go with it in every layout."""
 
-from ....core.lattice import CELLS, Rect
+from ....core.lattice import Rect
 from ....core.tiles.chain import LodMesh, build_chain
-from ....core.tiles.patches import edited_chunks
 from ..export_mesh import export_mesh_of
 from ..folder import Json
 from ..manifest import describe_bounds, describe_lods
@@ -10,7 +9,9 @@ from ..scratch_scene import ExportMesh
 from .scatter_part import ScatterPart
 from .tile_part import PartSteps, TilePart
 
-CAVE_EFFORT = 12 * CELLS * CELLS  # An edited chunk takes about twelve times as long as open ground.
+# A brick's packed size follows the area and the roughness of its walls, as the work on them does.
+_EFFORT_PER_BRICK_BYTE = 3
+_EFFORT_PER_WHOLE_CELL = 10  # Without simplifying, there are that many more triangles to write.
 
 
 class GroundPart(TilePart):
@@ -19,7 +20,12 @@ class GroundPart(TilePart):
 
     def effort(self, box: Rect) -> int:
         cells = (box[2] - box[0]) * (box[3] - box[1])
-        return cells + CAVE_EFFORT * edited_chunks(self.terrain.field, box)
+        per_cell = 1 if self.tiling.tolerance else _EFFORT_PER_WHOLE_CELL
+        return cells * per_cell + self.cave_effort(box)
+
+    def cave_effort(self, box: Rect) -> int:
+        bricks = self.terrain.field.bricks_over(box)
+        return _EFFORT_PER_BRICK_BYTE * sum(len(brick.pack()) for brick in bricks)
 
     def build(self, name: str, box: Rect) -> PartSteps:
         tolerance, count = self.tiling.tolerance, self.job.options.lods
