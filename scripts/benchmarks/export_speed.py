@@ -1,5 +1,6 @@
 """Export beside release 0.2.0. Each runs in a process of its own, on the level that it makes."""
 
+import os
 import subprocess
 import sys
 import tarfile
@@ -11,7 +12,7 @@ from bootstrap import ROOT
 from . import harness
 
 RELEASE = "217788c"
-SIZES = (1024, 2048)  # metres
+WARM_UP, SIZES = 128, (1024, 2048)  # metres
 _SCRIPT = """
 import sys, tempfile, time
 sys.path[:0] = [".", "scripts"]
@@ -26,9 +27,11 @@ with tempfile.TemporaryDirectory() as folder:
 """
 
 
-def seconds(checkout: Path, size: int) -> float:
+def seconds(checkout: Path, size: int, bytecode: str) -> float:
+    """Time an export. Python keeps its bytecode in that folder, as it does for an extension."""
     command = [sys.executable, "-c", _SCRIPT.format(size=size)]
-    output = subprocess.check_output(command, cwd=checkout, text=True)
+    variables = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": bytecode}
+    output = subprocess.check_output(command, cwd=checkout, env=variables, text=True)
     return float(output.partition("SECONDS")[2].split()[0])
 
 
@@ -38,6 +41,10 @@ def run() -> None:
         subprocess.check_call(["git", "archive", "--output", archive, RELEASE], cwd=ROOT)
         with tarfile.open(archive) as files:
             files.extractall(release, filter="data")
+        checkouts, bytecode = (ROOT, release), str(Path(scratch, "bytecode"))
+        for checkout in checkouts:
+            seconds(checkout, WARM_UP, bytecode)
         for size in SIZES:
+            ours, theirs = (seconds(checkout, size, bytecode) for checkout in checkouts)
             work = f"Exporting {size // 1024} km at 0.5 m with caves, for Godot"
-            harness.faster(work, seconds(ROOT, size), "Release 0.2.0", seconds(release, size), 3)
+            harness.faster(work, ours, "Release 0.2.0", theirs, 3)

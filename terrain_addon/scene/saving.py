@@ -58,7 +58,8 @@ def restore_derived() -> None:
 def restore_after_opening() -> None:
     """Show an opened file whole. In a window, the timer brings the scatter."""
     settings = list(map(settings_of, all_roots()))
-    shows_scatter = bpy.app.background and any(each.scatter_sets for each in settings)
+    is_scripted = bpy.app.background and not state.only_exports
+    shows_scatter = is_scripted and any(each.scatter_sets for each in settings)
     if shows_scatter or not all(each.save_meshes for each in settings):
         catch_up()  # for the water that materials follow, and scatter's obstacles
     fill_left_out_meshes()

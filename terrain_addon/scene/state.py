@@ -73,6 +73,7 @@ class RuntimeState:
     sketch: list[list[float]] = field(default_factory=list)  # the world points being clicked
     is_quiet: bool = False  # see `quietly`
     is_rendering: bool = False
+    only_exports: bool = False  # this is an export's background Blender, which shows nothing
     keeps_meshes: bool = False  # see `saving.keeping_meshes`
 
     notices: list[str] = field(default_factory=list)  # what the panel shows, oldest first
@@ -94,7 +95,7 @@ class RuntimeState:
         return self.roots[root.session_uid]
 
     def reset(self) -> None:
-        vars(self).update(vars(RuntimeState()))
+        vars(self).update(vars(RuntimeState(only_exports=self.only_exports)))
 
 
 state = RuntimeState()

@@ -56,7 +56,15 @@ def tiling_files(stem: str, material: ExportMaterial) -> dict[str, TextureFile]:
     return baked | image_files(stem, material)
 
 
-@lru_cache(maxsize=8)
+def bake_tiling_textures(terrain: TerrainSnapshot) -> None:
+    """Fill the cache from which `tiling_files` reads the patterns."""
+    for material in terrain.materials:
+        for role, file in tiling_files(terrain.stem, material).items():
+            if role not in material.images:
+                file.read()
+
+
+@lru_cache(maxsize=16)
 def pattern_png(pattern: str) -> bytes:
     return png_of(texels(pattern) / np.float32(255))
 

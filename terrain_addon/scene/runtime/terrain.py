@@ -18,7 +18,7 @@ from ...core.field.field import Field
 from ...core.lattice import Node
 from ...core.policy.plan import Plan
 from ...core.policy.rules import MAX_ZOOM, Eye, Eyes
-from ...core.policy.settings import Settings
+from ...core.policy.settings import MAX_EDIT_LOD, Settings
 from ..chunks.chunk_objects import chunk_objects
 from ..chunks.pool import Pool
 from ..chunks.saved_meshes import SHOWN
@@ -126,6 +126,8 @@ class Terrain:
             eyes, hysteresis_nodes = _saved_view(settings.store)
         field = Field(lattice, source, store_sync.edits, strata_of(settings))
         first = replace(policy, screen_error=0) if state.of(self.root).starts_rough else policy
+        if state.only_exports:  # These rules measure nothing.
+            first = replace(policy, screen_error=0, edit_lod=MAX_EDIT_LOD)
         state.of(self.root).starts_rough = False
         model = Model(field, first, eyes, hysteresis_nodes)
         self._store_sync, self.model, self.pool, self.policy = (
@@ -179,8 +181,9 @@ class Terrain:
 
     def show(self, *, audit: bool = False) -> None:
         """Bring all the meshes up to date. With `audit`, first look for the user's changes."""
-        self.show_chunks(audit=audit)
-        self.scatter.show(self.root)
+        if not state.only_exports:
+            self.show_chunks(audit=audit)
+            self.scatter.show(self.root)
 
     def show_chunks(self, *, audit: bool = False) -> None:
         if self.static:

@@ -13,6 +13,7 @@ import bpy
 from ....core.errors import KarstError
 from ....core.tiles.grid import Tile
 from ....scene.layers.tracking import catch_up
+from ....scene.state import state
 from ..export_options import ExportOptions
 from ..folder import ExportFolder, Json
 from ..job import ExportJob
@@ -44,6 +45,7 @@ def serve(path: Path) -> None:
 
 
 def _job_of(orders: Json) -> ExportJob:
+    state.only_exports = True
     bpy.ops.wm.open_mainfile(filepath=orders["blend"], load_ui=False)
     options = ExportOptions(**orders["options"])
     catch_up()  # The rules and the scatter read roads and water, which are not all stored.

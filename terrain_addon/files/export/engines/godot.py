@@ -9,7 +9,7 @@ from ..scratch_scene import ExportMesh, ExportNode
 from ..snapshot import TerrainSnapshot
 from ..textures import check_images
 from .godot_heightmap import TERRAIN3D, heightmap_files
-from .godot_material import material_files, material_name
+from .godot_material import material_files, material_name, pattern_pngs
 from .godot_scene import MARK, new_scene, update_scene, with_navigation
 from .godot_scenery import player_files
 from .preset import EngineFile, EnginePreset, lod_nodes, template
@@ -86,5 +86,6 @@ GODOT = EnginePreset(
     heightmap=TERRAIN3D,
     nodes=_nodes,
     files=_files,
+    bake=pattern_pngs,
     check=_check,
 )

@@ -26,6 +26,13 @@ def material_name(terrain: TerrainSnapshot) -> str:
     return f"{terrain.stem}_material.tres"
 
 
+def pattern_pngs(terrain: TerrainSnapshot) -> dict[str, bytes]:
+    """Return by name the patterns that the layers show, near by or from afar."""
+    drawn = {each.pattern for each in terrain.materials if each.name and each.is_drawn}
+    names = drawn | {patterns.PATTERNS[name].broad for name in drawn}
+    return {name: pattern_png(name) for name in sorted(names)}
+
+
 def material_files(terrain: TerrainSnapshot) -> Iterator[EngineFile]:
     writer = _MaterialWriter(terrain)
     shader = f"{terrain.stem}_triplanar.gdshader"
@@ -52,8 +59,8 @@ class _MaterialWriter:
         self.textures: dict[str, tuple[str, bytes]] = {}  # by uniform: a file's name and content
         drawn = {material.pattern for material in self._materials if material.is_drawn}
         self._broad = sorted({patterns.PATTERNS[name].broad for name in drawn})
-        for name in sorted(drawn.union(self._broad)):
-            self._add_picture(f"pattern_{name.lower()}", pattern_png(name))
+        for name, content in pattern_pngs(terrain).items():
+            self._add_picture(f"pattern_{name.lower()}", content)
         if any(material.strata for material in self._materials):
             strata = terrain.rule.geology.strata
             self._add_picture(

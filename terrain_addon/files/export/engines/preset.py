@@ -44,6 +44,8 @@ class EnginePreset:
     nodes: Callable[[str, list[ExportMesh], bool], list[ExportNode]] = lod_nodes
     # Takes the folder, the terrain and the manifest.
     files: Callable[[Path, TerrainSnapshot, Json], Iterable[EngineFile]] = lambda *_: ()
+    # Puts into their caches the slow pictures that `files` needs, so that this can be done early.
+    bake: Callable[[TerrainSnapshot], object] = lambda _: None
     # Raises KarstError, before any work, if the folder cannot take the files.
     check: Callable[[Path, TerrainSnapshot], object] = lambda *_: None
 

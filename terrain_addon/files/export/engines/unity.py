@@ -2,7 +2,7 @@
 
 from ....core.lattice import Rect
 from ..heightmap_rules import HeightmapRules
-from ..textures import check_images
+from ..textures import bake_tiling_textures, check_images
 from .preset import EngineFile, EnginePreset, template, tiling_textures
 
 _MORE_SCRIPTS = {
@@ -39,5 +39,6 @@ UNITY = EnginePreset(
         ),
         *tiling_textures(terrain),
     ],
+    bake=bake_tiling_textures,
     check=lambda _, terrain: check_images(terrain),
 )

@@ -14,7 +14,7 @@ from ....core.lattice import Rect
 from ....core.tiles.patches import inner_corners
 from ..heightmap_rules import HeightmapRules, WholeMaps
 from ..scratch_scene import ExportMesh, ExportNode
-from ..textures import check_images
+from ..textures import bake_tiling_textures, check_images
 from .preset import EngineFile, EnginePreset, lod_nodes, template, tiling_textures
 
 # A Landscape's components, as the quads and the sections along a side, smallest first.
@@ -77,5 +77,6 @@ UNREAL = EnginePreset(
         EngineFile(f"import_{terrain.stem}.py", _script(terrain.stem)),
         *tiling_textures(terrain),
     ],
+    bake=bake_tiling_textures,
     check=lambda _, terrain: check_images(terrain),
 )
