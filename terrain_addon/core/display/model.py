@@ -70,6 +70,7 @@ class Model:
         self._rule: Rule | None = None  # whose weights were last asked for
         self.reach = Reach()  # of that rule
         self._dirty: set[Box] = set()  # changes that the plan has taken in, and the meshes not yet
+        self._reshaped: set[Box] = set()  # those of them that are more than paint
         self.edits_for_scatter: list[Box] | None = None  # collected only while this is a list
         field.edits.take_changes()  # Nothing has been measured or meshed that they could outdate.
         self.aim(eyes, settings or Settings(), hysteresis_nodes)
@@ -85,11 +86,14 @@ class Model:
         hysteresis_nodes: frozenset[Node] | None = None,
     ) -> None:
         """Make the plan for a view, as `make_plan` does. `step` and `settle` follow it."""
-        dirty = set(self.field.edits.take_dirty())
+        changes = self.field.edits.take_changes()
+        dirty = {change.reach for change in changes}
+        reshaped = {change.reach for change in changes if not change.channel.is_paint}
         self._dirty |= dirty
+        self._reshaped |= reshaped
         if self.edits_for_scatter is not None:
             self.edits_for_scatter += dirty
-        self.ground.forget(dirty)
+        self.ground.forget(reshaped)
         old, bitmap = self.plan, self.field.edits.bitmap
         settings = settings or old.settings
         plan = make_plan(old.lattice, eyes, bitmap, settings, old, hysteresis_nodes, self.ground)
@@ -150,7 +154,6 @@ class Model:
     def settle(self) -> None:
         """Take in the field's changes, and go all the way to the plan."""
         outdated = self._catch_up()
-        self._edited.update(self._stale)
         self._rebuild()
         # Weights for a larger change wait until they are asked for.
         if self._rule and len(outdated) <= _MOST_REWEIGHED:
@@ -215,21 +218,23 @@ class Model:
             self._ready.clear()
             self._ready_weights.clear()
             for node in self.layout.chunks_touching(box.reach):
-                widen(self._stale, node, (box.z0, box.z1 - 1))
+                self._edited.add(node)
+                if box in self._reshaped:
+                    widen(self._stale, node, (box.z0, box.z1 - 1))
             self._outdate_weights(box, outdated)
+        self._reshaped.clear()
         self._suspect.update(self._stale)
         return outdated
 
     def _outdate_weights(self, edit: Box, outdated: dict[Node, OutdatedWeights]) -> None:
         """Move the weights that an edit can change to `outdated`.
 
-        The rules may read it from chunks whose surface it leaves alone. Those count as changed too.
+        Chunks whose surface it leaves alone count as changed too, if it is paint or rules read it.
         """
         margin = self.reach.heights if edit.z0 <= -MAX_HEIGHT else self.reach.rock
         for node in self.layout.chunks_touching(edit.grown(margin).reach):
             if chunk := self.chunks.get(node):
-                if margin:
-                    widen(self._changed, node, (edit.z0, edit.z1 - 1))
+                widen(self._changed, node, (edit.z0, edit.z1 - 1))
                 columns = edit.grown(margin + 1 + (1 << chunk.spec.cell_lod))
                 rule, materials = self._weights.pop(node, (None, None))
                 if old := outdated.get(node):

@@ -34,6 +34,11 @@ class Channel:
         """Whether the channel is 2D, with one value for each column of samples."""
         return self.brick[2] == 1
 
+    @property
+    def is_paint(self) -> bool:
+        """Whether the channel leaves the ground's shape alone."""
+        return not self.volumetric and self not in HEIGHTS
+
 
 # The field is clip(z - height + OFFSET, LOW, HIGH), layer after layer.
 OFFSET = Channel("offset", 0.0, "<i4", SOLID_BRICK, is_length=True, volumetric=True)

@@ -44,12 +44,18 @@ class Change(NamedTuple):
     channel: Channel
     box: Box
 
+    @property
+    def reach(self) -> Box:
+        """The samples of the field that the change bears on: for a 2D channel, whole columns."""
+        is_flat = self.channel.is_flat
+        return Box.over(self.box.rect, -MAX_HEIGHT, MAX_HEIGHT) if is_flat else self.box
+
 
 class Edits:
     """Everything that the user did to the landscape, as a stack of layers with the oldest first.
 
     Every change goes through here, so that three things stay true: the bitmap flags each base
-    chunk that a volumetric edit reaches, `take_dirty` names all the ground that must be meshed
+    chunk that a volumetric edit reaches, `take_changes` names all the ground that must be shown
     again, and `roll_back` can return to the last `commit`. To read the result, use a `Field`.
     """
 
@@ -214,15 +220,11 @@ class Edits:
 
     @property
     def dirty(self) -> bool:
-        """Whether the field has changed since the last `take_dirty`."""
+        """Whether the field has changed since the last `take_changes`."""
         return bool(self._dirty or self._outdated)
 
-    def take_dirty(self) -> list[Box]:
-        """Return boxes that hold every sample of the field that changed since the last call."""
-        return [reach_of(channel, box) for _, channel, box in self.take_changes()]
-
     def take_changes(self) -> list[Change]:
-        """Do as `take_dirty`, and say in which layer and channel each change was."""
+        """Return changes that hold every sample that has changed since the last call."""
         self._resample_outdated()
         dirty, self._dirty = self._dirty, []
         return dirty
@@ -377,11 +379,6 @@ def new_layer_id() -> int:
 
 def place_of(layer_id: int, brick: Brick) -> Place:
     return layer_id, brick.channel, key_of(brick.channel, brick.box)
-
-
-def reach_of(channel: Channel, box: Box) -> Box:
-    """Return the samples of the field that a channel's `box` bears on: a 2D one, whole columns."""
-    return Box.over(box.rect, -MAX_HEIGHT, MAX_HEIGHT) if channel.is_flat else box
 
 
 def moved(order: list[int], before: dict[int, int]) -> list[int]:

@@ -120,7 +120,8 @@ def make_plan(
     same_view = (
         same_settings and at == old.eyes and hysteresis_nodes in (None, old.hysteresis_nodes)
     )
-    if same_view and bitmap is old.bitmap and not changed:
+    # The rules that measure ask nothing about base chunks, or about nodes that the rings split.
+    if same_view and bitmap is old.bitmap and not any(node[0] for node in changed - old.near):
         return old
 
     near, pinned = old.near, old.pinned

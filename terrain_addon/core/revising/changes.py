@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from ..box import Box
 from ..edits.channels import HEIGHTS, PAINT, VOLUME, Channel
 from ..edits.layer import LayerInfo, PackedStroke
-from ..edits.stack import Change, Edits, reach_of
+from ..edits.stack import Change, Edits
 from .record import GROUND, unpack
 from .region import Region, cells_of, columns_of
 from .replay import cells_read_by
@@ -24,10 +24,7 @@ class ChangeLog:
         return len(self._changes)
 
     def add(self, changes: Iterable[Change], positions: Mapping[int, int]) -> None:
-        self._changes += [
-            (positions[layer_id], channel, reach_of(channel, box))
-            for layer_id, channel, box in changes
-        ]
+        self._changes += [(positions[each.layer_id], each.channel, each.reach) for each in changes]
 
     def anywhere(self, voxel_size: float, channels: Sequence[Channel] = _ALL) -> Region:
         """Return where any layer's channels changed, in cells of that voxel size."""
@@ -69,5 +66,8 @@ class StrokeIndex:
 
     def is_touched(self, layer: LayerInfo, log: ChangeLog) -> bool:
         """Say whether any of the layer's strokes may depend on the changes."""
-        below, heights = log.below(layer), log.anywhere(layer.voxel_size, HEIGHTS)
-        return self.reading.touches(below.cells) or self.on_ground.touches(heights.cells)
+        if self.reading and self.reading.touches(log.below(layer).cells):
+            return True
+        return bool(self.on_ground) and self.on_ground.touches(
+            log.anywhere(layer.voxel_size, HEIGHTS).cells
+        )

@@ -79,7 +79,7 @@ def refresh_byproducts(terrain: Terrain, watch: Watch) -> None:
         for key, shape in shapes.items()
         if isinstance(shape, Earthwork | Lake) and key in ground.edits.layers
     ]
-    if not (shown or old.seen or watch.has_doubted_water):
+    if not (shown or old.courses or old.lakes or old.dry or watch.has_doubted_water):
         return
     shown = [(info, shape) for info, shape in shown if not info.muted]
     shown.sort(key=lambda pair: ground.edits.positions[pair[0].id])

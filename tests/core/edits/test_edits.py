@@ -143,9 +143,9 @@ def test_reordering_marks_the_layer_that_moved_and_no_other():
         edits.add_layer()
         sweep(field, [(x, 0, 0)], 5, add=add)
     before = field.samples(SPACE)
-    edits.take_dirty()
+    edits.take_changes()
     edits.arrange((edits.infos[-1], *edits.infos[:-1]))
-    after, dirty = field.samples(SPACE), edits.take_dirty()
+    after, dirty = field.samples(SPACE), [change.reach for change in edits.take_changes()]
     assert (before != after).any() and all(SPACE.overlap(box) == box for box in dirty)
     for box in dirty:
         after[box.within(SPACE)] = before[box.within(SPACE)]
