@@ -88,8 +88,8 @@ def whole_worlds() -> None:
 def plain_triangles(terrain: Terrain) -> int:
     """Under the same plan, with 32 cells along every chunk's side."""
     return sum(
-        len(surface.triangles) if spec.mode == "MC" else 2 * 32 * 32
-        for spec, surface in terrain.model.chunks.values()
+        chunk.triangle_count if chunk.spec.mode == "MC" else 2 * 32 * 32
+        for chunk in terrain.model.chunks.values()
     )
 
 

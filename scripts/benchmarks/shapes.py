@@ -101,7 +101,7 @@ def _ground() -> None:
     root = context.object
     harness.sculpt([(8, 8, 0), (24, 24, -6)], brush="DIG", radius=4.0)
     model = terrain_of(root).model
-    spec, surface = model.chunks[0, 0, 0]
+    spec, surface = model.chunks[0, 0, 0].spec, model.chunks[0, 0, 0].surface
     weigh = harness.median(partial(layer_weights, model.field, surface, Rule()), 50)
     mesh = harness.median(partial(mesh_chunks, model.field, [spec]), 50)
     harness.at_most("Material weights of a dug chunk", weigh, "Meshing it", mesh, 1)

@@ -1,4 +1,7 @@
 """The revision of what Karst makes of a terrain."""
 
 REVISION = 5
-"""Raise it when a terrain comes to give other meshes, weights or tiles, or old ones are kept."""
+"""Raise it when a terrain comes to give other meshes, weights, tiles or measurements.
+
+Otherwise an opened file and a second export keep the old ones.
+"""

@@ -28,7 +28,7 @@ without Karst"""
         )
         bake_shot(scene, root, first, last)
         chunks = terrain_of(root).model.chunks.values()
-        triangles = sum(len(chunk.surface.triangles) for chunk in chunks)
+        triangles = sum(chunk.triangle_count for chunk in chunks)
         self.report({"INFO"}, f"Baked frames {first} to {last}: {triangles:,} triangles")
 
 

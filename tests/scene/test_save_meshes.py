@@ -7,8 +7,9 @@ from scenes import add, reopen, sculpt, shape, shown, sound
 from terrain_addon.core.box import Box
 from terrain_addon.core.edits.channels import GROUND_PAINT, OPAQUE
 from terrain_addon.scene.chunks import saved_meshes
-from terrain_addon.scene.runtime.terrain import terrain_of
+from terrain_addon.scene.runtime.terrain import forget_terrains, terrain_of
 from terrain_addon.scene.state import state
+from worlds import assert_fresh
 
 
 @pytest.fixture
@@ -131,9 +132,32 @@ def test_saved_meshes_are_kept_on_opening_and_still_follow_edits(blender, root, 
     terrain = terrain_of(root := reopen(tmp_path / "a.blend"))
     terrain.show()
     assert terrain.pool.filled < len(shown(root)) / 2
+    assert terrain.model.rebuilt < len(terrain.model.chunks) / 10 and not terrain.model.ground.count
     assert shape(root) == before[0] and np.array_equal(colours(root), before[1])
     sculpt((40, 0, 0), brush="RAISE", radius=9.0)
     assert shape(root) != before[0] and sound()
+    blender.ops.karst.update_view(location=(200, 100, 60))
+    assert_fresh(terrain.model)
+
+
+def test_idle_ticks_mesh_the_saved_chunks_and_refill_nothing(blender, root, tmp_path):
+    root.karst.save_meshes = True
+    terrain = terrain_of(reopen(tmp_path / "a.blend"))
+    terrain.show()
+    filled, chunks = terrain.pool.filled, terrain.model.chunks.values()
+    assert not all(chunk.is_meshed for chunk in chunks)
+    while terrain.advance(0.008):
+        pass
+    assert all(chunk.is_meshed for chunk in chunks) and terrain.pool.filled == filled
+
+
+def test_a_damaged_note_only_costs_time(blender, root, tmp_path):
+    root.karst.save_meshes = True
+    before, root = shape(root), reopen(tmp_path / "a.blend")
+    root.karst.store["shown"][40] ^= 1
+    forget_terrains()
+    terrain_of(root).show()
+    assert terrain_of(root).pool.filled >= len(shown(root)) and shape(root) == before
 
 
 @pytest.mark.parametrize("change", ["a setting", "paint", "a release"])

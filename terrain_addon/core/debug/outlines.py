@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from ..display.model import Chunk, Model
+from ..display.chunk import Chunk
+from ..display.model import Model
 from ..field.field import Field
 from ..lattice import CELLS, UNIT, Lattice, Node, Rect, ancestor
 from ..policy.plan import Plan

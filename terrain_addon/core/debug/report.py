@@ -30,8 +30,8 @@ def census(model: Model) -> Census:
     """Count the chunks and triangles. The result is cached, since a panel asks on every redraw."""
     if model not in _counted or _counted[model][0] != model.rebuilt:
         chunks = model.chunks.values()
-        kinds: Counter[tuple[int, str]] = Counter((spec.node[0], spec.mode) for spec, _ in chunks)
-        triangles = sum(len(surface.triangles) for _, surface in chunks)
+        kinds: Counter[tuple[int, str]] = Counter((c.spec.node[0], c.spec.mode) for c in chunks)
+        triangles = sum(chunk.triangle_count for chunk in chunks)
         _counted[model] = model.rebuilt, Census(kinds, triangles)
     return _counted[model][1]
 
@@ -62,7 +62,7 @@ def describe(model: Model, node: Node, names: Mapping[str, str] | None = None) -
 
     `names` has the names of the entries in the list of layers, by their keys.
     """
-    (spec, surface), plan = model.chunks[node], model.plan
+    spec, surface, plan = model.chunks[node].spec, model.chunks[node].surface, model.plan
     size = metres(plan.lattice.voxel_size)
     planned = node not in plan.split and (
         node[0] == plan.lattice.top_lod or parent(node) in plan.split

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Ints
-from ..display.model import Chunk, Model
+from ..display.chunk import Chunk
+from ..display.model import Model
 from ..edits.channels import VOLUME
 from ..field.field import Field
 from ..lattice import CELLS, FACES, UNIT, Node, square
@@ -63,7 +64,7 @@ def edit_density(field: Field, node: Node) -> float:
 
 
 def _by_mode(model: Model, chunk: Chunk) -> Ints:
-    spec, (points, _, triangles, roles) = chunk
+    spec, (points, _, triangles, roles) = chunk.spec, chunk.surface
     in_transition = roles & TRANSITION != 0
     if spec.mode == "HM":
         # The whole row of cells, with or without a fan: a finer heightmap may need none.

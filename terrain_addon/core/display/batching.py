@@ -6,8 +6,9 @@ the brush is spread over up to three (`storeys`).
 """
 
 from ..lattice import EVERYWHERE
+from .chunk import Chunk
 from .grouping import Grouping
-from .model import Chunk, Model
+from .model import Model
 from .storeys import Piece, Storeys
 
 
@@ -44,6 +45,10 @@ class Batching:
 
     def pieces(self) -> set[Piece]:
         return {piece for group in self._grouping.members for piece in self._storeys.pieces(group)}
+
+    def is_whole(self, piece: Piece) -> bool:
+        """Tell whether a piece has all the triangles of its chunks, and is not just a storey."""
+        return self._storeys.pieces(piece[0]) == {piece}
 
     def chunks(self, piece: Piece) -> list[Chunk]:
         """Return the chunks of a piece, each with only the triangles that are in the piece."""

@@ -125,10 +125,7 @@ class Grouping:
             if node not in self._model.layout.split:
                 self._opened.discard(node)
             if node in chunks:
-                group, count = self._home[node] = (
-                    self._group_for(node),
-                    len(chunks[node].surface.triangles),
-                )
+                group, count = self._home[node] = self._group_for(node), chunks[node].triangle_count
                 self.members.setdefault(group, set()).add(node)
                 self._add_triangles(group, count)
                 groups.add(group)

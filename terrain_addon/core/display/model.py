@@ -1,8 +1,7 @@
 """The model is a whole terrain without Blender: its field, its plan and its chunks' meshes."""
 
 from collections import deque
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -24,15 +23,11 @@ from ..policy.measurements import Measurements, OutOfTime
 from ..policy.plan import Plan, make_plan
 from ..policy.rules import Eyes, are_within, dead_zone
 from ..policy.settings import Settings
+from .chunk import Chunk, SavedChunk, mesh_together
 from .reweighing import OutdatedWeights, reweighed, weighed
 
 _MOST_REWEIGHED = 9  # chunks
 _DEAD_ZONES_BEHIND = 4  # half of ring 0's radius, so the eye stays over the finest ground
-
-
-class Chunk(NamedTuple):
-    spec: ChunkSpec
-    surface: Surface
 
 
 class Model:
@@ -49,10 +44,11 @@ class Model:
         settings: Settings | None = None,
         eyes: Sequence[Sequence[float]] = (),
         hysteresis_nodes: frozenset[Node] | None = None,
+        ground: Measurements | None = None,
     ) -> None:
         keep_freed_memory()
         self.field = field
-        self.ground = Measurements(field)
+        self.ground = ground or Measurements(field)
         self.layout = Layout(field.lattice)
         self.chunks: dict[Node, Chunk] = {}
         self.rebuilt = 0  # chunks meshed so far
@@ -61,6 +57,7 @@ class Model:
         self._stale: dict[Node, Span] = {}  # and between which z their field changed
         self._ready: dict[ChunkSpec, Surface] = {}  # meshed, and not yet in `chunks`
         self._first: list[ChunkSpec] | None = None  # what the first `settle` still lacks
+        self._saved: list[ChunkSpec] = []  # what `catch_up_on_saved` has yet to look at
         self._changed: dict[Node, Span] = {}
         self._awaited: Eyes = ()  # those whose ground `try_aim` is still measuring
         self._edited: set[Node] = set()
@@ -145,6 +142,27 @@ class Model:
             self._first = sorted(self._needed(self._suspect)[0], key=_batch_order)
         return self._mesh_few(self._first, {})
 
+    def take_saved(self, triangles_of: Callable[[ChunkSpec], int | None]) -> None:
+        """Before the first `settle`, take in the chunks that a file's meshes show, unmeshed."""
+        self._catch_up()
+        for spec in sorted(self._needed(self._suspect)[0], key=_batch_order):
+            if (count := triangles_of(spec)) is not None:
+                self.chunks[spec.node] = SavedChunk(self.field, spec, count)
+                self._changed[spec.node] = EVERYWHERE
+                self._saved.append(spec)
+
+    def catch_up_on_saved(self) -> bool:
+        """Mesh and weigh a few saved chunks, or return False if none is left.
+
+        This is for idle time. Otherwise the first flight would stall at each object it refills.
+        """
+        if not (self._saved and self._rule):
+            return False
+        self.materials(
+            [s.node for s in _take_few(self._saved) if s.node in self.chunks], self._rule
+        )
+        return True
+
     def step(self) -> None:
         """Go toward the plan by one split, merge or change of style, or a few in one place."""
         for _ in range(self.layout.next_together()):
@@ -177,6 +195,7 @@ class Model:
 
     def surface(self) -> Surface:
         """Return all the chunks as one surface, which is not welded."""
+        mesh_together(self.field, self.chunks.values())
         return join([chunk.surface for chunk in self.chunks.values()])
 
     def weights(self, nodes: Sequence[Node], rule: Rule) -> list[Floats]:
@@ -188,7 +207,9 @@ class Model:
         self.follow_rule(rule)
         self._unread.difference_update(nodes)
         lacking = [n for n in nodes if n not in self._weights or self._weights[n][0] != rule]
-        for spec, found in weighed(self.field, rule, dict(self.chunks[n] for n in lacking)).items():
+        chunks = [self.chunks[node] for node in lacking]
+        mesh_together(self.field, chunks)
+        for spec, found in weighed(self.field, rule, {c.spec: c.surface for c in chunks}).items():
             self._weights[spec.node] = rule, found
         return [self._weights[node][1] for node in nodes]
 
@@ -257,10 +278,12 @@ class Model:
             if old and old.spec == spec and not stale:
                 continue
             specs.append(spec)
-            if old and spec.mode == "MC":
+            if not (old and old.is_meshed):
+                continue
+            if spec.mode == "MC":
                 if stale and old.spec == spec:
                     earlier[node] = EarlierSurface(old.surface, *stale)
-            elif old and not stale and (old.spec.mode, old.spec.cell_lod) == ("HM", spec.cell_lod):
+            elif not stale and (old.spec.mode, old.spec.cell_lod) == ("HM", spec.cell_lod):
                 earlier[node] = EarlierSurface(old.surface, 0, 0)
         return specs, earlier
 
@@ -269,13 +292,10 @@ class Model:
         self._ready.update((spec, surfaces[spec.node]) for spec in specs)
 
     def _mesh_few(self, waiting: list[ChunkSpec], earlier: dict[Node, EarlierSurface]) -> bool:
-        """Mesh a few milliseconds' worth off the end of a sorted list, or return False if empty."""
+        """Mesh a few of the `waiting` chunks ahead, or return False if there are none."""
         if not waiting:
             return False
-        last = waiting[-1]
-        count = 2 if last.mode == "MC" else 4 << last.cell_lod - last.node[0]
-        few = [spec for spec in waiting[-count:] if _batch_order(spec) == _batch_order(last)]
-        del waiting[-len(few) :]
+        few = _take_few(waiting)
         self._mesh(few, earlier)
         if self._rule:  # Weights can cost as much as meshes, and must not all fall on the swap.
             found = weighed(self.field, self._rule, {spec: self._ready[spec] for spec in few})
@@ -303,6 +323,15 @@ class Model:
         self._ready.clear()
         self._ready_weights.clear()
         self.rebuilt += len(specs)
+
+
+def _take_few(specs: list[ChunkSpec]) -> list[ChunkSpec]:
+    """Take a few milliseconds' worth of meshing off the end of a list in `_batch_order`."""
+    last = specs[-1]
+    count = 2 if last.mode == "MC" else 4 << last.cell_lod - last.node[0]
+    few = [spec for spec in specs[-count:] if _batch_order(spec) == _batch_order(last)]
+    del specs[-len(few) :]
+    return few
 
 
 def _batch_order(spec: ChunkSpec) -> tuple[str, int, int]:

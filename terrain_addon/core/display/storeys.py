@@ -12,7 +12,8 @@ from ..box import Box
 from ..lattice import EVERYWHERE, UNIT, Node, Span
 from ..materials.shelter import lowest_roofed, lowest_shaded
 from ..meshing.surface import Surface, subset
-from .model import Chunk, Model
+from .chunk import Chunk
+from .model import Model
 
 BELOW, MIDDLE, ABOVE = -1, 0, 1
 Piece = tuple[Node, int]
@@ -32,12 +33,12 @@ class Storeys:
 
     def part(self, node: Node, storey: int) -> Chunk:
         """Return a chunk with only the triangles of one storey."""
-        spec, surface = chunk = self._model.chunks[node]
+        chunk = self._model.chunks[node]
         if node not in self._middles:
             return chunk
-        below, above = _outside(surface, self._middles[node])
+        below, above = _outside(chunk.surface, self._middles[node])
         kept = {BELOW: below, MIDDLE: ~(below | above), ABOVE: above}[storey]
-        return Chunk(spec, subset(surface, kept))
+        return Chunk(chunk.spec, subset(chunk.surface, kept))
 
     def update(self, changes: Mapping[Node, Span]) -> set[Piece]:
         """Take in `Grouping.take_changed`, and return the pieces that came, went or changed."""
@@ -61,7 +62,7 @@ class Storeys:
 
         The answer is EVERYWHERE for a group that is not worth cutting.
         """
-        if span == EVERYWHERE or len(self._model.chunks[group].surface.triangles) < _TALL:
+        if span == EVERYWHERE or self._model.chunks[group].triangle_count < _TALL:
             return EVERYWHERE
         spec = self._model.chunks[group].spec
         margin = (1 << spec.cell_lod) + 1  # a cell, and the samples that give its normals

@@ -5,12 +5,12 @@ Each depends on the field alone, so a plan is the same whatever the cache holds.
 
 import math
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Array, Floats
 from ..box import Box
 from ..field.field import Field
 from ..lattice import CELLS, MAX_HEIGHT, Node, Span, nodes_touching, square
@@ -36,7 +36,26 @@ class Measurements:
         self._known: dict[Node, int] = {}  # a bit for each patch of a relief that is up to date
         self._spans: dict[Node, Span | None] = {}
         self._thin: dict[Node, ThinPlaces] = {}
+        self._coarsest_lods: dict[Node, int] = {}  # all that the rule needs of the thin places
         self._deadline, self._has_started = math.inf, False
+
+    def as_arrays(self, nodes: Set[Node]) -> dict[str, Array]:
+        """Return what is slow to measure, for a file. Reliefs are given for these nodes alone."""
+        kept = sorted(nodes & self._reliefs.keys())
+        return {
+            "patches": np.array([(*node, self._known[node]) for node in kept], np.int32),
+            "reliefs": np.array([self._reliefs[node] for node in kept], np.float32),
+            "thin": np.array([(*node, lod) for node, lod in self._coarsest_lods.items()], np.int32),
+        }
+
+    @classmethod
+    def from_arrays(cls, field: Field, arrays: Mapping[str, Array]) -> "Measurements":
+        """Start with what `as_arrays` gave for the same field."""
+        ground = cls(field)
+        ground._known = {(lod, x, y): bits for lod, x, y, bits in arrays["patches"].tolist()}
+        ground._reliefs = dict(zip(ground._known, arrays["reliefs"].copy(), strict=True))
+        ground._coarsest_lods = {(lod, x, y): most for lod, x, y, most in arrays["thin"].tolist()}
+        return ground
 
     def forget(self, boxes: Iterable[Box]) -> None:
         """Drop what depends on these boxes of the field, and note those nodes in `changed`."""
@@ -45,6 +64,7 @@ class Measurements:
                 for node in nodes_touching(box.reach, lod):
                     self._spans.pop(node, None)
                     self._thin.pop(node, None)
+                    self._coarsest_lods.pop(node, None)
                     self.changed.add(node)
             if box.z0 == -MAX_HEIGHT:  # only a height edit reaches through whole columns
                 self._forget_relief(box)
@@ -97,9 +117,13 @@ class Measurements:
 
         One such place settles it, so the chunks that are measured already are asked first.
         """
-        if any(self._thin[node].coarsest_lod < lod for node in nodes if node in self._thin):
+        known = self._coarsest_lods
+        if any(known.get(node, lod) < lod for node in nodes):
             return True
-        return any(places.coarsest_lod < lod for places in self.thin_places(nodes))
+        lacking = [node for node in nodes if node not in known]
+        for node, places in zip(lacking, self.thin_places(lacking), strict=True):
+            known[node] = places.coarsest_lod
+        return any(known[node] < lod for node in lacking)
 
     def _forget_relief(self, box: Box) -> None:
         for lod in range(1, self.field.lattice.top_lod + 1):

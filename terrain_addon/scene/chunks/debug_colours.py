@@ -7,7 +7,8 @@ import numpy as np
 
 from ...core.arrays import Ints
 from ...core.debug.schemes import SCHEMES, Scheme
-from ...core.display.model import Chunk, Model
+from ...core.display.chunk import Chunk
+from ...core.display.model import Model
 from ..roots import settings_of
 from ..shading.materials import new_material
 

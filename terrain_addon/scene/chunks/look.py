@@ -11,7 +11,8 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.debug.schemes import Scheme
 from ...core.debug.seam_parts import Parts, part_of
-from ...core.display.model import Chunk, Model
+from ...core.display.chunk import Chunk, mesh_together
+from ...core.display.model import Model
 from ...core.materials.rule import LAYERS, Rule
 from ...core.materials.weights import VertexMaterials, first_four, joined, vertex_materials
 from ...core.meshing.surface import join
@@ -66,7 +67,8 @@ def slots_for(root: bpy.types.Object, look: Look) -> list[bpy.types.Material | N
 
 def write_chunks(mesh: bpy.types.Mesh, model: Model, chunks: Sequence[Chunk], look: Look) -> int:
     """Fill a mesh with chunks, and return the checksum of its geometry."""
-    chunks = [Chunk(spec, part_of(surface, look.parts)) for spec, surface in chunks]
+    mesh_together(model.field, chunks)
+    chunks = [Chunk(chunk.spec, part_of(chunk.surface, look.parts)) for chunk in chunks]
     surface = join([chunk.surface for chunk in chunks])
     positions = surface.positions(model.field.lattice.voxel_size)
     fill_mesh(mesh, positions, surface.normals, surface.triangles)

@@ -17,7 +17,7 @@ from .chunk_objects import mesh_of
 from .debug_colours import is_debug_material
 from .look import Look, look_of, slots_for, write_chunks
 from .object_index import ObjectIndex
-from .saved_meshes import SHOWN, checksum_of_piece, note_of
+from .saved_meshes import Note, look_digest, spec_digest
 
 
 class Pool:
@@ -63,27 +63,35 @@ class Pool:
             raise
         self._owed = set()
 
-    def note(self, root: bpy.types.Object, source: object) -> str:
-        """Return what vouches for the meshes in a saved file. They must show the stored edits."""
-        if self._owed or not self.look:
-            return ""
-        return note_of(root, source, self.look, self.index.digests.values())
+    def note(self, ground: str) -> Note | None:
+        """Return the note for a saved file, or None unless the meshes show the whole model."""
+        if self._owed or not self.look or self.model.outdated:
+            return None
+        digests, layout = self.index.digests, self.model.layout
+        meshes = {digests[p]: self._contents(p) for p in digests if self.batching.is_whole(p)}
+        measured = self.model.ground.as_arrays(layout.split | layout.styles.keys())
+        return Note(ground, look_digest(self.look), meshes, measured)
 
-    def keep_saved(self, root: bpy.types.Object, source: object, *, plain: bool) -> None:
+    def keep_saved(self, root: bpy.types.Object, note: Note, *, plain: bool) -> None:
         """Before the first `flush`, take over those saved meshes that already show their piece."""
-        look, saved = look_of(root, plain=plain), self.index.unclaimed(root)
-        if settings_of(root).store.get(SHOWN) != note_of(root, source, look, saved):
+        triangles = {key: n for contents in note.meshes.values() for key, n in contents.items()}
+        self.model.take_saved(lambda spec: triangles.get(spec_digest(spec)))
+        self.model.settle()
+        if note.look != look_digest(look := look_of(root, plain=plain)):
             return
         self._owed |= self.batching.update()
-        self.look, slots = look, slots_for(root, look)
+        self.look, slots, saved = look, slots_for(root, look), self.index.unclaimed(root)
         self.model.follow_rule(look.rule)
-        by_checksum = {digest.rpartition(":")[2]: digest for digest in saved}
+        by_contents = {frozenset(contents): digest for digest, contents in note.meshes.items()}
         for piece in [piece for piece in self._owed if piece in self.batching]:
-            digest = by_checksum.pop(str(checksum_of_piece(self.model, self.batching, piece)), "")
+            digest = by_contents.get(frozenset(self._contents(piece)), "")
             obj = saved.get(digest)
             if obj and not pooled.was_changed(obj) and _materials_of(obj) == slots:
                 self.index.claim(obj, piece, digest)
                 self._owed.remove(piece)
+
+    def _contents(self, piece: Piece) -> dict[str, int]:
+        return {spec_digest(c.spec): c.triangle_count for c in self.batching.chunks(piece)}
 
     def _showing_otherwise(self, look: Look) -> set[Piece]:
         """Return the pieces that a new look changes. If only water has moved, they lie near it."""

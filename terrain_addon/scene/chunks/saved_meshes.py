@@ -1,36 +1,73 @@
-"""Keeping an opened file's meshes, so that their weights need not be worked out again.
+"""The note that lets an opened file keep its meshes and its plan, without working them out again.
 
-Weights are most of the cost of a mesh. A mesh's geometry is checked against its chunks, by its
-checksum. Its weights are vouched for by a note that was saved with it, of all that they depend on.
+The note is saved in the store, with hashes of all that they depend on. It is only a convenience,
+so one that is outdated or damaged is passed over.
 """
 
 import hashlib
-from collections.abc import Iterable
+import io
+import json
+import zlib
+from collections.abc import Mapping
+from typing import NamedTuple
+from zipfile import BadZipFile
 
 import bpy
+import numpy as np
 
-from ...core.display.batching import Batching
-from ...core.display.model import Model
-from ...core.display.storeys import Piece
-from ...core.meshing.surface import join
+from ...core.arrays import Array
+from ...core.meshing.spec import ChunkSpec
 from ...core.revision import REVISION
 from ..roots import settings_of
+from ..storage.byte_arrays import bytes_of, put_bytes
+from ..storage.store import writable_store
 from .look import Look
-from .mesh_data import checksum
 
-SHOWN = "shown"
-"""The key of the note in the store."""
+_KEY = "shown"  # in the store
 
 
-def note_of(root: bpy.types.Object, source: object, look: Look, digests: Iterable[str]) -> str:
-    """Hash the ground, the look and the meshes. `source` is the landscape's `source_key`."""
-    ground = source, settings_of(root).store["revision"]
-    shown = look.scheme, look.parts, look.rule, look.palette, look.has_strata
-    facts = REVISION, ground, shown, sorted(digests)
-    return hashlib.blake2b(repr(facts).encode(), digest_size=16).hexdigest()
+class Note(NamedTuple):
+    """A note says what a terrain's meshes showed when it was saved."""
+
+    ground: str  # see `ground_digest`
+    look: str  # see `look_digest`
+    meshes: Mapping[str, Mapping[str, int]]  # by a mesh's digest and a `spec_digest`: triangles
+    measurements: Mapping[str, Array]  # what the policy had measured
 
 
-def checksum_of_piece(model: Model, batching: Batching, piece: Piece) -> int:
-    """Return the checksum that `write_chunks` would give for a piece with all its triangles."""
-    surface = join([chunk.surface for chunk in batching.chunks(piece)])
-    return checksum(surface.positions(model.field.lattice.voxel_size), surface.triangles)
+def ground_digest(root: bpy.types.Object, source: object) -> str:
+    """Hash what the surfaces and the measurements depend on. `source` is the `source_key`."""
+    return _digest((REVISION, source, settings_of(root).store["revision"]))
+
+
+def look_digest(look: Look) -> str:
+    """Hash what else the meshes' weights and colours depend on."""
+    return _digest((look.scheme, look.parts, look.rule, look.palette, look.has_strata))
+
+
+def spec_digest(spec: ChunkSpec) -> str:
+    return _digest(spec)
+
+
+def write_note(root: bpy.types.Object, note: Note | None) -> None:
+    store = writable_store(root)
+    store.pop(_KEY, None)
+    if note:
+        arrays, data = dict(note.measurements), io.BytesIO()
+        arrays["text"] = np.array(json.dumps(note[:3]).encode())
+        np.savez_compressed(data, **arrays)  # type: ignore[arg-type]
+        put_bytes(store, _KEY, data.getvalue())
+
+
+def read_note(root: bpy.types.Object, source: object) -> Note | None:
+    """Return the store's note, if it is about the ground as that is now."""
+    try:
+        arrays = dict(np.load(io.BytesIO(bytes_of(settings_of(root).store[_KEY]))))
+        ground, look, meshes = json.loads(arrays.pop("text").item())
+    except (BadZipFile, EOFError, KeyError, TypeError, ValueError, zlib.error):
+        return None
+    return Note(ground, look, meshes, arrays) if ground == ground_digest(root, source) else None
+
+
+def _digest(facts: object) -> str:
+    return hashlib.blake2b(repr(facts).encode(), digest_size=8).hexdigest()

@@ -16,12 +16,13 @@ from ...core.edits.stack import Edits
 from ...core.errors import KarstError
 from ...core.field.field import Field
 from ...core.lattice import Node
+from ...core.policy.measurements import Measurements
 from ...core.policy.plan import Plan
 from ...core.policy.rules import MAX_ZOOM, Eye, Eyes
 from ...core.policy.settings import MAX_EDIT_LOD, Settings
 from ..chunks.chunk_objects import chunk_objects
 from ..chunks.pool import Pool
-from ..chunks.saved_meshes import SHOWN
+from ..chunks.saved_meshes import Note, ground_digest, read_note, write_note
 from ..properties.strata_settings import strata_of
 from ..roots import check_editable, is_read_only, settings_of
 from ..scatter.display import ScatterDisplay
@@ -79,6 +80,7 @@ class Terrain:
         self._scatter_overran = False
         self._reached: Plan | None = None
         self._key: Hashable = None
+        self._note: Note | None = None  # of an opened file, until its meshes are taken over
 
     @property
     def field(self) -> Field:
@@ -129,7 +131,9 @@ class Terrain:
         if state.only_exports:  # These rules measure nothing.
             first = replace(policy, screen_error=0, edit_lod=MAX_EDIT_LOD)
         state.of(self.root).starts_rough = False
-        model = Model(field, first, eyes, hysteresis_nodes)
+        note = self._note = None if old else read_note(self.root, source_key(settings))
+        ground = Measurements.from_arrays(field, note.measurements) if note else None
+        model = Model(field, first, eyes, hysteresis_nodes, ground)
         self._store_sync, self.model, self.pool, self.policy = (
             store_sync,
             model,
@@ -148,10 +152,8 @@ class Terrain:
     def vouch_for_meshes(self) -> None:
         """Note in the store what the meshes show, so that they can be kept after opening."""
         if self.pool.look and not is_read_only(self.root):  # else the note is still the file's
-            is_shown = not (self.model.outdated or self.field.edits.uncommitted)
-            note = self.pool.note(self.root, self._key) if is_shown else ""
-            if settings_of(self.root).store.get(SHOWN) != note:
-                writable_store(self.root)[SHOWN] = note
+            note = self.pool.note(ground_digest(self.root, self._key))
+            write_note(self.root, None if self.field.edits.uncommitted else note)
 
     def to_local(self, points: Sequence[Sequence[float]] | Floats) -> Floats:
         """Return world-space points in the root's space, as (n, 3) float64."""
@@ -192,9 +194,11 @@ class Terrain:
         if audit:
             self.pool.mend(self.root, audit=True)
         self.pool.index.check(self.root)
+        note, self._note = self._note, None
+        is_as_saved = note and note.ground == ground_digest(self.root, self._key)
+        if note and is_as_saved and not (self.pool.look or self.field.edits.uncommitted):
+            self.pool.keep_saved(self.root, note, plain=self.plain)
         self.model.settle()
-        if not (self.pool.look or self.field.edits.uncommitted):
-            self.pool.keep_saved(self.root, self._key, plain=self.plain)
         self.pool.flush(self.root, plain=self.plain)
         self._reached = self.model.plan
         if self.pool.filled != filled:
@@ -224,12 +228,12 @@ class Terrain:
             return False
         model, pool = self.model, self.pool
         start, rebuilt = time.perf_counter() - spent, model.rebuilt
-        while model.prepare_first():  # a file's saved meshes show meanwhile
+        while not self._note and model.prepare_first():  # a file's old meshes show meanwhile
             if time.perf_counter() - start > budget:
                 return True
         if model.outdated:
             self.show_chunks()
-            return not self.scatter.at_rest
+            return True
         pool.index.check(self.root)
         while spent <= budget * _START_MESHING_BY:
             # Regrouping comes first, or in a long flight the objects ahead would grow without end.
@@ -241,6 +245,9 @@ class Terrain:
                     model.step()
                 elif pool.batching.settled:
                     self.show_chunks()
+                    while model.catch_up_on_saved():
+                        if time.perf_counter() - start > budget * _START_SWAP_BY:
+                            return True
                     return False
                 pool.flush(self.root, plain=self.plain, gradually=True)
             spent = time.perf_counter() - start

@@ -47,10 +47,12 @@ def _follow(root: bpy.types.Object, window: bpy.types.Window) -> None:
     known = state.of(root)
     was_busy, known.is_busy = known.is_busy, False
     camera_plan.keep_interface_locked(window.scene, root)
-    if not root.visible_get(view_layer=window.view_layer):
+    loaded, matrix = loaded_terrain(root), world_matrix(root)
+    # An opened file's meshes are judged only once its layers have given the water that they follow.
+    is_opening = state.layers.pending and not (loaded and (loaded.pool.look or loaded.static))
+    if is_opening or not root.visible_get(view_layer=window.view_layer):
         known.checked = None
         return
-    loaded, matrix = loaded_terrain(root), world_matrix(root)
     sights = () if loaded and (loaded.frozen or loaded.is_draft) else sights_of(root)
     moved = bool(sights) and (sights, matrix) != known.followed
     unchecked = (state.object_epoch, matrix) != known.checked

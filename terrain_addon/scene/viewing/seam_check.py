@@ -57,7 +57,7 @@ def _way_to_air(model: Model, point: Floats) -> Floats:
     node = chunk_at(model, *point[:2].tolist())
     if node is None or not len(model.chunks[node].surface.points):
         return np.array((0, 0, _CELLS_AWAY * size))
-    spec, surface = model.chunks[node]
+    spec, surface = model.chunks[node].spec, model.chunks[node].surface
     normal: Floats = surface.normals[np.abs(surface.positions(size) - point).sum(axis=1).argmin()]
     distance = _CELLS_AWAY * (1 << spec.cell_lod) * size
     if wall := raycast(model.field, point + normal * size, normal, distance):

@@ -87,11 +87,11 @@ def draw(context: Any, root: bpy.types.Object, terrain: Terrain) -> None:
     if not (report or x_ray):
         return
     batches: dict[object, Any] = {}
-    for node, (spec, surface) in terrain.model.chunks.items():
-        if report or spec.mode == "MC":
-            old = state.walk_batches.get(node)
+    for node, chunk in terrain.model.chunks.items():
+        if report or chunk.spec.mode == "MC":
+            old, surface = state.walk_batches.get(node), chunk.surface
             is_fresh = old and old.surface is surface and old.report is report
-            batches[node] = old if is_fresh else _batches(terrain, surface, report, spec.mode)
+            batches[node] = old if is_fresh else _batches(terrain, surface, report, chunk.spec.mode)
     state.walk_batches = batches
 
     view, to_world, program = context.region_data, np.array(world_matrix(root)), shader()

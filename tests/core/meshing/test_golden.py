@@ -53,7 +53,7 @@ def digest(*columns):
 
 def test_the_meshes_and_weights_change_only_with_the_revision():
     model = golden_world()
-    kinds = {(s.mode, bool((surface.roles & SEAM).any())) for s, surface in model.chunks.values()}
+    kinds = {(c.spec.mode, bool((c.surface.roles & SEAM).any())) for c in model.chunks.values()}
     assert len(kinds) == 4
     whole = join([model.surface(), mesh_region(model.field, -45, -20, 80, 20)])
     corners = np.column_stack((whole.points, np.rint(whole.normals * 1024)))[whole.triangles]

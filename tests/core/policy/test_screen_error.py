@@ -31,7 +31,8 @@ def styles(plan):
 def pixels_off(model):
     """How far the true ground looks from each heightmap triangle, near the triangle's middle."""
     found = []
-    for spec, surface in model.chunks.values():
+    for chunk in model.chunks.values():
+        spec, surface = chunk.spec, chunk.surface
         if spec.mode == "HM":
             a, b, c = surface.points[surface.triangles.T] / UNIT
             x, y = np.rint((a + b + c)[:, :2] / 3).astype(int).T
