@@ -67,7 +67,7 @@ HANDLERS: dict[str, Steps] = {
         tracking.catch_up,
         debug_aids.strip_aids,  # after all that fills meshes
         saving.strip_derived,
-        saving.vouch_for_meshes,
+        saving.write_notes,
         warn_before_saving,
     ),
     "save_post": (debug_aids.restore_aids, saving.restore_derived),

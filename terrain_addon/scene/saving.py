@@ -9,10 +9,12 @@ from contextlib import contextmanager, suppress
 
 import bpy
 
+from ..core.earthworks.earthwork import Earthwork
 from ..core.errors import KarstError
 from .chunks.chunk_objects import chunk_objects, mesh_of
 from .chunks.object_index import ChunkInUse
 from .layers.tracking import catch_up
+from .layers.watch import watch_of
 from .notices import render_job_runs, reported_once
 from .roots import all_roots, is_read_only, settings_of
 from .runtime.terrain import loaded_terrain, terrain_of
@@ -40,10 +42,12 @@ def strip_derived() -> None:
                 state.of(root).meshes_stripped = True
 
 
-def vouch_for_meshes() -> None:
+def write_notes() -> None:
+    """Note what opening the file need not work out again."""
     for root in filter(loaded_terrain, all_roots()):
+        shapes = (s for s in watch_of(root).makings.shapes.values() if isinstance(s, Earthwork))
         with reported_once():
-            terrain_of(root).vouch_for_meshes()
+            terrain_of(root).write_note({s.digest: s.course for s in shapes if s.course})
 
 
 def restore_derived() -> None:

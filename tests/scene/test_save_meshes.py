@@ -6,7 +6,7 @@ import pytest
 from scenes import add, reopen, sculpt, shape, shown, sound
 from terrain_addon.core.box import Box
 from terrain_addon.core.edits.channels import GROUND_PAINT, OPAQUE
-from terrain_addon.scene.chunks import saved_meshes
+from terrain_addon.scene.chunks import saved_note
 from terrain_addon.scene.runtime.terrain import forget_terrains, terrain_of
 from terrain_addon.scene.state import state
 from worlds import assert_fresh
@@ -174,6 +174,6 @@ def test_saved_meshes_are_not_kept_once_their_weights_may_differ(
             paint = np.full(box.shape, OPAQUE, np.float32)
             field.edits.write(field.edits.brush_layer(), GROUND_PAINT[3], box, paint)
     else:
-        monkeypatch.setattr(saved_meshes, "REVISION", -1)
+        monkeypatch.setattr(saved_note, "REVISION", -1)
     terrain_of(root).show()
     assert terrain_of(root).pool.filled >= len(shown(root))

@@ -158,9 +158,8 @@ class Model:
         """
         if not (self._saved and self._rule):
             return False
-        self.materials(
-            [s.node for s in _take_few(self._saved) if s.node in self.chunks], self._rule
-        )
+        few = [spec.node for spec in _take_few(self._saved) if spec.node in self.chunks]
+        self.materials(few, self._rule)
         return True
 
     def step(self) -> None:

@@ -1,8 +1,9 @@
 """What roads, rivers and pads share as shapes: each plans itself on the ground under it."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -38,6 +39,17 @@ class Course:
     water: Array = field(default_factory=_no_strips)  # strips, which point downstream
     channel: Array = field(default_factory=_no_strips)  # those of them in the open
     grade_line: GradeLine | None = None
+
+    def as_arrays(self) -> dict[str, Array]:
+        """Return the course and its grade line by the names of their fields, for a file."""
+        values = vars(self) | (vars(self.grade_line) if self.grade_line else {})
+        return {name: np.asarray(value) for name, value in values.items() if name != "grade_line"}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> "Course":
+        values: Any = {name: a if a.ndim else a.item() for name, a in arrays.items()}
+        line = {f.name: values.pop(f.name) for f in fields(GradeLine) if f.name in values}
+        return cls(**values, grade_line=GradeLine(**line) if line else None)
 
 
 class Earthwork:

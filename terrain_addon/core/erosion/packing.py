@@ -14,6 +14,7 @@ import json
 import math
 import zlib
 from dataclasses import astuple
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -61,9 +62,11 @@ def _read(stream: io.BytesIO, header: dict[str, Any]) -> ErodedLand:
         return np.frombuffer(stream.read(size), dtype).reshape(shape)
 
     grid = SampleGrid(*header["grid"])
-    folded = np.ascontiguousarray(array("u1", 4, grid.rows * grid.columns).T).view("<i4")
+    folded = np.stack([*array("u1", 4, grid.rows * grid.columns)], axis=1).view("<i4")
     steps = ((folded >> 1) ^ -(folded & 1)).reshape(grid.shape)
-    steps = steps.cumsum(0, np.int32).cumsum(1, np.int32)
+    for south, north in pairwise(steps):  # This is ten times as fast as `cumsum` across rows.
+        north += south
+    steps = steps.cumsum(1, np.int32)
     map_shape = grid.thinned(map_stride(grid)).shape
     return ErodedLand(
         grid,

@@ -1,5 +1,6 @@
 """Showing a model's chunks in a pool of objects under the root."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import bpy
@@ -8,6 +9,7 @@ from ...core.display.batching import Batching
 from ...core.display.grouping import groups_to_expect
 from ...core.display.model import Model
 from ...core.display.storeys import Piece
+from ...core.earthworks.earthwork import Course
 from ...core.lattice import square, touches
 from ..roots import settings_of
 from ..state import invalidate_objects, quietly
@@ -17,7 +19,7 @@ from .chunk_objects import mesh_of
 from .debug_colours import is_debug_material
 from .look import Look, look_of, slots_for, write_chunks
 from .object_index import ObjectIndex
-from .saved_meshes import Note, look_digest, spec_digest
+from .saved_note import SavedNote, look_digest, spec_digest
 
 
 class Pool:
@@ -63,16 +65,16 @@ class Pool:
             raise
         self._owed = set()
 
-    def note(self, ground: str) -> Note | None:
+    def note(self, ground: str, courses: Mapping[str, Course]) -> SavedNote | None:
         """Return the note for a saved file, or None unless the meshes show the whole model."""
         if self._owed or not self.look or self.model.outdated:
             return None
         digests, layout = self.index.digests, self.model.layout
         meshes = {digests[p]: self._contents(p) for p in digests if self.batching.is_whole(p)}
         measured = self.model.ground.as_arrays(layout.split | layout.styles.keys())
-        return Note(ground, look_digest(self.look), meshes, measured)
+        return SavedNote(ground, look_digest(self.look), meshes, measured, courses)
 
-    def keep_saved(self, root: bpy.types.Object, note: Note, *, plain: bool) -> None:
+    def keep_saved(self, root: bpy.types.Object, note: SavedNote, *, plain: bool) -> None:
         """Before the first `flush`, take over those saved meshes that already show their piece."""
         triangles = {key: n for contents in note.meshes.values() for key, n in contents.items()}
         self.model.take_saved(lambda spec: triangles.get(spec_digest(spec)))

@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.earthworks.earthwork import Earthwork
 from ...core.edits.layer import LayerInfo
 from ...core.edits.stack import new_layer_id
 from ...core.errors import KarstError
@@ -109,8 +110,9 @@ def _read_link(terrain: Terrain, watch: Watch, info: LayerInfo, link: Any) -> La
         watch.problems.pop(info.entry, None)
         watch.makings.shapes.pop(info.id, None)
         keep_radii(link, place)
-        watch.makings.shapes[info.id] = read_shape(root, lattice, obj, recipe)
-        watch.unverified.add(info.id)
+        watch.makings.shapes[info.id] = new = read_shape(root, lattice, obj, recipe)
+        if not _take_saved_course(terrain, info, new):
+            watch.unverified.add(info.id)
         if (
             (scene := bpy.context.scene)
             and link.frame != scene.frame_current
@@ -119,6 +121,15 @@ def _read_link(terrain: Terrain, watch: Watch, info: LayerInfo, link: Any) -> La
             link.frame = scene.frame_current
     shape = watch.makings.shapes.get(info.id)
     return with_shape(info, obj, place, shape) if shape else info
+
+
+def _take_saved_course(terrain: Terrain, info: LayerInfo, shape: Shape) -> bool:
+    """Give an earthwork the course that it was saved with, if that still holds. Fitting is slow."""
+    course = (note := terrain.valid_note()) and note.courses.get(shape.digest)
+    if course and course.digest == info.digest and isinstance(shape, Earthwork):
+        shape.course = course
+        return True
+    return False
 
 
 def _is_at_another_frame(link: Any) -> bool:

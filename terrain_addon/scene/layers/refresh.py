@@ -20,7 +20,7 @@ from ..state import quietly
 from ..transforms import CHANNELS
 from .byproducts import refresh_byproducts
 from .reading import noting_problem, report_problem, source_digest, wanted_stack
-from .scatter_obstacles import refresh_obstacles
+from .scatter_obstacles import note_obstacles
 from .watch import Job, Settled, Watch, watch_of
 
 _SLOW = 0.2  # seconds of work, from which a job's result is kept for undo
@@ -115,11 +115,9 @@ def take_over(terrain: Terrain, result: Edits) -> None:
     watch.job = None
     with terrain.editing() as field:
         field.edits.take_over(result)
-        if (
-            not terrain.pool.look
-        ):  # Materials and scatter follow roads and water, so those go first.
+        if not terrain.pool.look:  # Materials and scatter follow these, so they come first.
             refresh_byproducts(terrain, watch)
-            refresh_obstacles(root)
+            note_obstacles(root)
     for layer_id in watch.makings.shapes.keys() - {info.id for info in result.infos if info.link}:
         del watch.makings.shapes[layer_id]
     for layer_id in watch.makings.reliefs.keys() - result.layers.keys():

@@ -15,9 +15,15 @@ from .watch import watch_of
 
 def refresh_obstacles(root: bpy.types.Object) -> None:
     """Note the obstacles of a terrain whose layers are up to date, and show what they change."""
+    if note_obstacles(root):
+        terrain_of(root).scatter.show(root)
+
+
+def note_obstacles(root: bpy.types.Object) -> bool:
+    """Note a terrain's obstacles, and tell whether they have changed."""
     known, shapes = state.of(root), watch_of(root).makings.shapes
     if not ((shapes or known.obstacles.areas) and (terrain := loaded_terrain(root))):
-        return
+        return False
     layers = terrain.field.edits.layers
     caves = [
         shape
@@ -27,7 +33,7 @@ def refresh_obstacles(root: bpy.types.Object) -> None:
     found, old = roads_and_water(root), known.obstacles
     if (found.digest, caves) != (old.earthworks.digest, old.caves):
         known.obstacles = Obstacles(found, caves)
-        terrain_of(root).scatter.show(root)
+    return known.obstacles is not old
 
 
 def read_linked_obstacles(root: bpy.types.Object) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
@@ -12,6 +12,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.display.model import Model
+from ...core.earthworks.earthwork import Course
 from ...core.edits.stack import Edits
 from ...core.errors import KarstError
 from ...core.field.field import Field
@@ -22,7 +23,7 @@ from ...core.policy.rules import MAX_ZOOM, Eye, Eyes
 from ...core.policy.settings import MAX_EDIT_LOD, Settings
 from ..chunks.chunk_objects import chunk_objects
 from ..chunks.pool import Pool
-from ..chunks.saved_meshes import Note, ground_digest, read_note, write_note
+from ..chunks.saved_note import SavedNote, ground_digest, read_note, write_note
 from ..properties.strata_settings import strata_of
 from ..roots import check_editable, is_read_only, settings_of
 from ..scatter.display import ScatterDisplay
@@ -80,7 +81,7 @@ class Terrain:
         self._scatter_overran = False
         self._reached: Plan | None = None
         self._key: Hashable = None
-        self._note: Note | None = None  # of an opened file, until its meshes are taken over
+        self.note: SavedNote | None = None  # of an opened file, until its meshes are taken over
 
     @property
     def field(self) -> Field:
@@ -131,7 +132,7 @@ class Terrain:
         if state.only_exports:  # These rules measure nothing.
             first = replace(policy, screen_error=0, edit_lod=MAX_EDIT_LOD)
         state.of(self.root).starts_rough = False
-        note = self._note = None if old else read_note(self.root, source_key(settings))
+        note = self.note = None if old else read_note(self.root, source_key(settings))
         ground = Measurements.from_arrays(field, note.measurements) if note else None
         model = Model(field, first, eyes, hysteresis_nodes, ground)
         self._store_sync, self.model, self.pool, self.policy = (
@@ -149,11 +150,16 @@ class Terrain:
         if not is_read_only(self.root) and settings_of(self.root).store.get("view") != view:
             writable_store(self.root)["view"] = view
 
-    def vouch_for_meshes(self) -> None:
+    def write_note(self, courses: Mapping[str, Course]) -> None:
         """Note in the store what the meshes show, so that they can be kept after opening."""
         if self.pool.look and not is_read_only(self.root):  # else the note is still the file's
-            note = self.pool.note(ground_digest(self.root, self._key))
+            note = self.pool.note(ground_digest(self.root, self._key), courses)
             write_note(self.root, None if self.field.edits.uncommitted else note)
+
+    def valid_note(self) -> SavedNote | None:
+        """Return an opened file's note, unless the ground has changed since."""
+        is_unchanged = self.note and self.note.ground == ground_digest(self.root, self._key)
+        return self.note if is_unchanged and not self.field.edits.uncommitted else None
 
     def to_local(self, points: Sequence[Sequence[float]] | Floats) -> Floats:
         """Return world-space points in the root's space, as (n, 3) float64."""
@@ -183,8 +189,11 @@ class Terrain:
 
     def show(self, *, audit: bool = False) -> None:
         """Bring all the meshes up to date. With `audit`, first look for the user's changes."""
-        if not state.only_exports:
-            self.show_chunks(audit=audit)
+        if state.only_exports:
+            return
+        is_opening = bool(self.note) and not (self.static or bpy.app.background)
+        self.show_chunks(audit=audit)
+        if not is_opening:  # In a window, the timer brings an opened file's scatter.
             self.scatter.show(self.root)
 
     def show_chunks(self, *, audit: bool = False) -> None:
@@ -194,9 +203,8 @@ class Terrain:
         if audit:
             self.pool.mend(self.root, audit=True)
         self.pool.index.check(self.root)
-        note, self._note = self._note, None
-        is_as_saved = note and note.ground == ground_digest(self.root, self._key)
-        if note and is_as_saved and not (self.pool.look or self.field.edits.uncommitted):
+        note, self.note = self.valid_note(), None
+        if note and not self.pool.look:
             self.pool.keep_saved(self.root, note, plain=self.plain)
         self.model.settle()
         self.pool.flush(self.root, plain=self.plain)
@@ -228,7 +236,7 @@ class Terrain:
             return False
         model, pool = self.model, self.pool
         start, rebuilt = time.perf_counter() - spent, model.rebuilt
-        while not self._note and model.prepare_first():  # a file's old meshes show meanwhile
+        while not self.note and model.prepare_first():  # a file's old meshes show meanwhile
             if time.perf_counter() - start > budget:
                 return True
         if model.outdated:

@@ -289,3 +289,21 @@ def test_a_found_road_winds_up_fuji_to_a_caves_mouth(blender, heightmaps):
     assert steepest(root) < 0.104
     assert not is_air(root, inside + np.array((0, 0, 11)))
     assert sound()
+
+
+def test_a_reopened_road_keeps_its_course_unless_it_was_moved_meanwhile(blender, tmp_path):
+    root = add(**HILLS)
+    curve((-80, -20, 0), (0, 25, 0), (80, -10, 0))
+    ops.road_from_curve(width=6.0, max_grade=0.12)
+    (before,) = byproducts_of(root).courses.values()
+    root = reopen(tmp_path / "road.blend")
+    (saved,) = terrain_of(root).note.courses.values()
+    ops.update_view(location=(0, 0, 50))
+    assert [*byproducts_of(root).courses.values()] == [saved]
+    assert saved.as_arrays().keys() == before.as_arrays().keys()
+    assert all(np.array_equal(a, before.as_arrays()[k]) for k, a in saved.as_arrays().items())
+    root = reopen(tmp_path / "road.blend")
+    bpy.data.objects["Path"].location.y += 30
+    update()
+    assert [c.digest for c in byproducts_of(root).courses.values()] != [before.digest]
+    assert sound()
