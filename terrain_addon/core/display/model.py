@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..box import Box
 from ..field.field import Field
-from ..lattice import EVERYWHERE, MAX_HEIGHT, UNIT, Node, Span, widen
+from ..lattice import EVERYWHERE, MAX_HEIGHT, UNIT, Node, Span, square, touches, widen
 from ..materials.rule import Rule
 from ..materials.rules import Reach
 from ..materials.weights import VertexMaterials
@@ -61,13 +61,14 @@ class Model:
         self._changed: dict[Node, Span] = {}
         self._awaited: Eyes = ()  # those whose ground `try_aim` is still measuring
         self._edited: set[Node] = set()
-        self._weights: dict[Node, tuple[Rule, VertexMaterials]] = {}
+        self._weights: dict[Node, VertexMaterials] = {}  # by `_rule`
         self._unread: set[Node] = set()  # reweighed for nothing, as when shown in storeys
-        self._ready_weights: dict[ChunkSpec, tuple[Rule, VertexMaterials]] = {}  # of `_ready`
+        self._ready_weights: dict[ChunkSpec, VertexMaterials] = {}  # of `_ready`
         self._rule: Rule | None = None  # whose weights were last asked for
         self.reach = Reach()  # of that rule
         self._dirty: set[Box] = set()  # changes that the plan has taken in, and the meshes not yet
         self._reshaped: set[Box] = set()  # those of them that are more than paint
+        self._untaken: set[Box] = set()  # see `take_reshaped`
         self.edits_for_scatter: list[Box] | None = None  # collected only while this is a list
         field.edits.take_changes()  # Nothing has been measured or meshed that they could outdate.
         self.aim(eyes, settings or Settings(), hysteresis_nodes)
@@ -88,6 +89,7 @@ class Model:
         reshaped = {change.reach for change in changes if not change.channel.is_paint}
         self._dirty |= dirty
         self._reshaped |= reshaped
+        self._untaken |= reshaped
         if self.edits_for_scatter is not None:
             self.edits_for_scatter += dirty
         self.ground.forget(reshaped)
@@ -176,13 +178,20 @@ class Model:
         if self._rule and len(outdated) <= _MOST_REWEIGHED:
             now = {node: self.chunks[node].surface for node in outdated if node in self.chunks}
             found = reweighed(self.field, self._rule, {n: outdated[n] for n in now}, now)
-            self._weights.update((node, (self._rule, each)) for node, each in found.items())
+            self._weights.update(found)
             self._unread.update(found)
 
     def take_edited(self) -> set[Node]:
         """Return the chunks that edits have touched since the last call."""
         edited, self._edited = self._edited, set()
         return edited
+
+    def take_reshaped(self) -> set[Box]:
+        """Return boxes around the samples of the field that have changed since the last call."""
+        if self.field.edits.dirty:
+            self.aim(self.plan.eyes)
+        reshaped, self._untaken = self._untaken, set()
+        return reshaped
 
     def take_changed(self) -> dict[Node, Span]:
         """Return the chunks that came, went or were meshed again since the last call.
@@ -205,19 +214,26 @@ class Model:
         """Return the chunks' weights and shade. They are cached, so never write to them."""
         self.follow_rule(rule)
         self._unread.difference_update(nodes)
-        lacking = [n for n in nodes if n not in self._weights or self._weights[n][0] != rule]
+        lacking = [node for node in nodes if node not in self._weights]
         chunks = [self.chunks[node] for node in lacking]
         mesh_together(self.field, chunks)
         for spec, found in weighed(self.field, rule, {c.spec: c.surface for c in chunks}).items():
-            self._weights[spec.node] = rule, found
-        return [self._weights[node][1] for node in nodes]
+            self._weights[spec.node] = found
+        return [self._weights[node] for node in nodes]
 
     def follow_rule(self, rule: Rule) -> None:
-        """From now on, count a chunk as changed when an edit beside it changes its weights."""
-        self._rule, reach = rule, rule.reach(self.field.lattice.voxel_size)
-        if reach != self.reach:
-            self.reach = reach
-            self._weights.clear()
+        """Drop the weights that a new rule changes, and from now on those that edits change."""
+        if rule is self._rule or rule == self._rule:
+            return
+        size = self.field.lattice.voxel_size
+        rects = rule.differs_from(self._rule, size) if self._rule else None
+        self._rule, self.reach = rule, rule.reach(size)
+        self._ready_weights.clear()
+        self._weights = {
+            node: weights
+            for node, weights in self._weights.items()
+            if rects is not None and not any(touches(square(node), rect) for rect in rects)
+        }
 
     def faults(self) -> Faults:
         whole, lattice = self.surface(), self.field.lattice
@@ -256,10 +272,10 @@ class Model:
             if chunk := self.chunks.get(node):
                 widen(self._changed, node, (edit.z0, edit.z1 - 1))
                 columns = edit.grown(margin + 1 + (1 << chunk.spec.cell_lod))
-                rule, materials = self._weights.pop(node, (None, None))
+                materials = self._weights.pop(node, None)
                 if old := outdated.get(node):
                     outdated[node] = old._replace(columns=old.columns.hull(columns))
-                elif materials and rule == self._rule and node not in self._unread:
+                elif materials and node not in self._unread:
                     outdated[node] = OutdatedWeights(chunk.surface, materials, columns)
 
     def _take_step(self) -> None:
@@ -297,8 +313,7 @@ class Model:
         few = _take_few(waiting)
         self._mesh(few, earlier)
         if self._rule:  # Weights can cost as much as meshes, and must not all fall on the swap.
-            found = weighed(self.field, self._rule, {spec: self._ready[spec] for spec in few})
-            self._ready_weights.update((spec, (self._rule, each)) for spec, each in found.items())
+            self._ready_weights |= weighed(self.field, self._rule, {s: self._ready[s] for s in few})
         return True
 
     def _rebuild(self) -> None:

@@ -18,11 +18,10 @@ from ..errors import KarstError
 from ..field.field import Field
 from ..lattice import CELLS, UNIT, Rect, common, square
 from ..voxel_ops.parts import connected_parts, meeting_numbers, numbered_parts
-from .ground import height_lattice
+from .coarse_heights import CoarseHeights
 from .shores import SIDES, Chunk, ChunkGrid, shore_heights
 
 _FIRST_REACH = 2 * CELLS
-_MOST_SAMPLES = 512  # along a side of the grid, unless its cells would be wider than a chunk
 _SEED_REACH = 3  # samples from the point, within which there must be water
 
 
@@ -64,7 +63,7 @@ class Flood:
     @cached_property
     def is_wet(self) -> Bools:
         """Whether each [y, x] sample of the grid lies under this water, in the open."""
-        return np.asarray(self._wet_at(self.xs, self.ys[:, None]) & (self.heights < self.level))
+        return np.asarray(self.wet_at(self.xs, self.ys[:, None]) & (self.heights < self.level))
 
     def wet_sides(self) -> list[bool]:
         """Say whether the water reaches the window's west, south, east and north side."""
@@ -72,7 +71,7 @@ class Flood:
         xs, ys = np.arange(x0, x1 + 1), np.arange(y0, y1 + 1)
         lines = (xs[:1], ys), (xs, ys[:1]), (xs[-1:], ys), (xs, ys[-1:])
         return [
-            bool(self._wet_at(*lines[n]).any())
+            bool(self.wet_at(*lines[n]).any())
             or any(
                 box.rect[n] == self.window[n] and self.is_flooded[pools[edge]].any()
                 for box, _, pools in self.caverns
@@ -85,7 +84,7 @@ class Flood:
         x0, y0, x1, y1 = self.window
         x, y, z = points.T
         samples = np.rint(points).astype(np.int64)
-        is_wet = self._wet_at(samples[:, 0].clip(x0, x1), samples[:, 1].clip(y0, y1))
+        is_wet = self.wet_at(samples[:, 0].clip(x0, x1), samples[:, 1].clip(y0, y1))
         is_wet &= (x0 <= x) & (x <= x1) & (y0 <= y) & (y <= y1)
         for box, _, own in self.caverns:
             inside = np.flatnonzero((x >= box.x0) & (x <= box.x1 - 1) & (y >= box.y0))
@@ -96,7 +95,7 @@ class Flood:
             is_wet[inside] = self.is_flooded[np.maximum(*(own[plane, j, i] for plane in planes))]
         return np.asarray(is_wet & (z <= self.level))
 
-    def _wet_at(self, x: Ints, y: Ints) -> Bools:
+    def wet_at(self, x: Ints, y: Ints) -> Bools:
         """Say which samples of the window have this water at its level. `x` and `y` broadcast."""
         grid = ChunkGrid(self.window)
         column, row = grid.along(0, x), grid.along(1, y)
@@ -107,18 +106,20 @@ class Flood:
         return np.asarray(self.tiles[self.tile_of[row, column], j, i])
 
 
-def flood(field: Field, point: Floats) -> Flood:
+def flood(field: Field, point: Floats, coarse: CoarseHeights | None = None) -> Flood:
     """Flood to the height of a point, in a window that grows until it holds the water.
 
-    Raises KarstError if there is no room for water at the point.
+    `coarse` may have the field's heights from earlier floods. Raises KarstError if there is no
+    room for water at the point.
     """
     world, (x, y, level) = field.lattice.rect, point.tolist()
     if not (world[0] <= x <= world[2] and world[1] <= y <= world[3]):
         raise KarstError("It lies outside the terrain")
     i, j = (round(v / CELLS) * CELLS for v in (x, y))
     wanted = i - _FIRST_REACH, j - _FIRST_REACH, i + _FIRST_REACH, j + _FIRST_REACH
+    coarse = coarse or CoarseHeights(field)
     while True:
-        found = _flood_within(field, common(wanted, world), (x, y), level)
+        found = _flood_within(coarse, common(wanted, world), (x, y), level)
         is_open = [
             is_wet and edge != rim
             for is_wet, edge, rim in zip(found.wet_sides(), found.window, world, strict=True)
@@ -130,14 +131,10 @@ def flood(field: Field, point: Floats) -> Flood:
         wanted = x0, y0, x1, y1
 
 
-def _flood_within(field: Field, window: Rect, seed: tuple[float, float], level: float) -> Flood:
-    x0, y0, x1, y1 = window
-    stride = min(1 << (math.ceil(max(x1 - x0, y1 - y0) / _MOST_SAMPLES) - 1).bit_length(), CELLS)
-    xs, ys = (
-        np.arange(low // stride * stride, high + stride, stride).clip(low, high)
-        for low, high in ((x0, x1), (y0, y1))
-    )
-    heights, grid = height_lattice(field, xs, ys), ChunkGrid(window)
+def _flood_within(
+    coarse: CoarseHeights, window: Rect, seed: tuple[float, float], level: float
+) -> Flood:
+    field, (xs, ys, heights), grid = coarse.field, coarse.over(window), ChunkGrid(window)
     wet, dry = (grid.with_any(marked, xs, ys) for marked in (heights < level, heights >= level))
 
     x, y = (round(v) for v in seed)

@@ -1,22 +1,18 @@
 """A lake or a sea: level water that fills what is connected to one point. It changes no ground."""
 
-import hashlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array, Bools, Floats, Ints
-from ..edits.channels import HEIGHTS, VOLUME
 from ..erosion.routing import route
 from ..errors import KarstError
-from ..field.field import Field
 from ..generators.making import shape_digest
 from ..generators.shape import Part, Skeleton, Surroundings
-from ..lattice import MAX_HEIGHT, Lattice, Rect
+from ..lattice import MAX_HEIGHT, Lattice
 from .centreline import columns_around
 from .flooding import Cavern, Flood, Shore
-from .ground import height_lattice
 from .water_mesh import WaterMesh, cells_with, grid_mesh, single_cells, welded
 
 _LARGEST_QUAD = 16  # cells
@@ -56,13 +52,6 @@ class Lake:
     def parts(self, surroundings: Surroundings) -> Iterable[Part]:
         """List nothing."""
         return ()
-
-
-def ground_digest(field: Field, window: Rect) -> str:
-    """Hash the edits that shape the ground in a window, and a sample of its heights."""
-    xs, ys = (np.linspace(window[n], window[n + 2], 33).astype(np.int64) for n in (0, 1))
-    edits = field.fingerprint(window, (*HEIGHTS, *VOLUME)).encode()
-    return hashlib.blake2b(edits + height_lattice(field, xs, ys).tobytes()).hexdigest()[:32]
 
 
 def lake_mesh(flood: Flood) -> WaterMesh:

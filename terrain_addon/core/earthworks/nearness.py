@@ -11,29 +11,8 @@ from ..arrays import Array, Floats
 from ..box import Box
 from ..materials.water import Water
 from .earthwork import Course
-from .flooding import Flood
+from .lake_water import LakeWater
 from .strips import STRIP, closest_strips
-from .water_mesh import WaterMesh
-
-
-@dataclass(frozen=True, eq=False)
-class LakeWater:
-    """A lake as it was last flooded."""
-
-    digest: str  # of its level, its place and the ground in its window
-    flood: Flood
-    mesh: WaterMesh
-
-    @cached_property
-    def shore(self) -> Array:
-        """A strip without length or width at each wet vertex that has a dry one beside it."""
-        is_wet = self.mesh.depth[self.mesh.quads] > 0
-        on_shore = np.unique(self.mesh.quads[is_wet & ~is_wet.all(axis=1, keepdims=True)])
-        strips = np.zeros(len(on_shore), STRIP)
-        strips["place"] = self.mesh.points[on_shore, None, :2]
-        strips["height"] = self.flood.level
-        strips["half_width"] = np.diff(self.flood.xs).max() / 2
-        return strips
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +32,7 @@ class RoadsAndWater:
     @cached_property
     def for_rules(self) -> Water | None:
         """The water as the rules take it, or None if there is none."""
-        bodies = [(lake.digest, lake.flood.window) for lake in self.lakes]
+        bodies = [square for lake in self.lakes for square in lake.squares.items()]
         for course in (course for course in self.courses if len(course.water)):
             places, margin = course.water["place"], course.water["half_width"].max()
             ends = places.min(axis=(0, 1)) - margin, places.max(axis=(0, 1)) + margin

@@ -11,7 +11,7 @@ from ..lattice import Rect
 class Water:
     """Two of these are equal, and print alike, when they give the same distances."""
 
-    bodies: tuple[tuple[str, Rect], ...]  # each one's digest, and the voxels that it lies in
+    bodies: tuple[tuple[str, Rect], ...]  # of each river and each square of a lake: digest, voxels
     distance: Callable[[Floats, float], Floats] = field(compare=False, repr=False)
     """From (n, 3) points and a limit to their distances up to that, all in the root's units."""
 

@@ -31,7 +31,8 @@ class Obstacles:
     def areas(self) -> dict[str, Area]:
         """The voxels that each obstacle lies in, by its digest."""
         areas: dict[str, Area] = {cave.digest: cave.bounds.rect for cave in self.caves}
-        areas |= {lake.digest: lake.flood.window for lake in self.earthworks.lakes}
+        for lake in self.earthworks.lakes:
+            areas |= lake.squares
         for course in self.earthworks.courses:
             if len(strips := np.concatenate([course.paved, course.water])):
                 places, margin = strips["place"], strips["half_width"].max()

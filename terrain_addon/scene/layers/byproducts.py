@@ -11,10 +11,13 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...core.box import Box
+from ...core.earthworks.coarse_heights import CoarseHeights
 from ...core.earthworks.earthwork import Course, Earthwork
 from ...core.earthworks.flooding import flood
-from ...core.earthworks.lake import Lake, Spill, ground_digest, lake_mesh, spill_of
-from ...core.earthworks.nearness import LakeWater, RoadsAndWater
+from ...core.earthworks.lake import Lake, Spill, spill_of
+from ...core.earthworks.lake_water import LakeWater
+from ...core.earthworks.nearness import RoadsAndWater
 from ...core.earthworks.water_mesh import NO_WATER, RiverSurface, WaterMesh
 from ...core.edits.layer import LayerInfo
 from ...core.errors import KarstError
@@ -41,6 +44,8 @@ class Byproducts:
     dry: dict[str, str] = field(default_factory=dict)  # why a lake has no water
     surfaces: dict[str, tuple[str, RiverSurface]] = field(default_factory=dict)  # of rivers
     seen: object = None  # the state of the ground and the shapes that all this was found for
+    flooded_for: dict[str, str] = field(default_factory=dict)  # each lake's digest, until edited
+    coarse: CoarseHeights | None = None  # that the lakes were flooded on
 
 
 def byproducts_of(root: bpy.types.Object) -> Byproducts:
@@ -73,14 +78,16 @@ def spill_message(root: bpy.types.Object, spill: Spill) -> str:
 def refresh_byproducts(terrain: Terrain, watch: Watch) -> None:
     """Bring the byproducts in step with a ground that has caught up with the scene."""
     root, ground, shapes = terrain.root, terrain.field, watch.makings.shapes
-    old = byproducts_of(root)
+    old, reshaped = byproducts_of(root), terrain.model.take_reshaped()
     shown = [
         (ground.edits.layers[key].info, shape)
         for key, shape in shapes.items()
         if isinstance(shape, Earthwork | Lake) and key in ground.edits.layers
     ]
     if not (shown or old.courses or old.lakes or old.dry or watch.has_doubted_water):
+        old.coarse = None
         return
+    _outdate_lakes(old, ground, reshaped)
     shown = [(info, shape) for info, shape in shown if not info.muted]
     shown.sort(key=lambda pair: ground.edits.positions[pair[0].id])
     # A rebuild that was dropped may have left a shape fitted to other ground.
@@ -88,7 +95,7 @@ def refresh_byproducts(terrain: Terrain, watch: Watch) -> None:
     seen = ground, settings_of(root).store["revision"], fitted
     if seen == old.seen and not watch.has_doubted_water:
         return
-    new = Byproducts()
+    new = Byproducts(coarse=old.coarse)
     for index, (info, shape) in enumerate(shown):
         if isinstance(shape, Lake):
             _flood_lake(ground, info.link, shape, old, new)
@@ -111,21 +118,27 @@ def _course_of(ground: Field, info: LayerInfo, shape: Earthwork, lower: list[Any
     return shape.course
 
 
+def _outdate_lakes(found: Byproducts, ground: Field, reshaped: set[Box]) -> None:
+    if not found.coarse or found.coarse.field is not ground:
+        found.coarse, found.flooded_for = CoarseHeights(ground), {}
+    found.coarse.forget(reshaped)
+    for key, water in found.lakes.items():
+        if any(map(water.is_reached_by, reshaped)):
+            found.flooded_for.pop(key, None)
+
+
 def _flood_lake(ground: Field, key: str, lake: Lake, old: Byproducts, new: Byproducts) -> None:
-    """Flood a lake again, unless nothing has changed in the window that held it."""
-    water = old.lakes.get(key)
-    if water and water.digest == lake.digest + ground_digest(ground, water.flood.window):
+    """Flood a lake again, unless no change to the ground has reached its water."""
+    water, new.flooded_for[key] = old.lakes.get(key), lake.digest
+    if water and old.flooded_for.get(key) == lake.digest:
         spill = old.spills.get(key)
     else:
         try:
-            found = flood(ground, lake.point)
+            found = flood(ground, lake.point, new.coarse)
         except KarstError as error:
             new.dry[key] = str(error)
             return
-        water = LakeWater(
-            lake.digest + ground_digest(ground, found.window), found, lake_mesh(found)
-        )
-        spill = None if lake.settings.is_sea else spill_of(found)
+        water, spill = LakeWater(found), None if lake.settings.is_sea else spill_of(found)
     new.lakes[key] = water
     if spill:
         new.spills[key] = spill

@@ -22,8 +22,8 @@ from earthworks import (
 from terrain_addon.core.display.model import Model
 from terrain_addon.core.earthworks.flooding import flood
 from terrain_addon.core.earthworks.ground import heights_at
-from terrain_addon.core.earthworks.lake import lake_mesh
-from terrain_addon.core.earthworks.nearness import LakeWater, RoadsAndWater
+from terrain_addon.core.earthworks.lake_water import LakeWater
+from terrain_addon.core.earthworks.nearness import RoadsAndWater
 from terrain_addon.core.earthworks.pad import Pad, PadSettings
 from terrain_addon.core.earthworks.road import Road, RoadSettings
 from terrain_addon.core.earthworks.route_finding import find_route, spline_points
@@ -236,7 +236,7 @@ def test_find_route_winds_up_a_slope_that_is_too_steep():
 def test_find_route_goes_round_a_lake():
     field = land(lambda x, y: np.minimum(np.hypot(x, y) / 50 - 1, 0))
     water = flood(field, np.array((0, 0, -0.1)))
-    lakes = RoadsAndWater(1.0, lakes=[LakeWater("", water, lake_mesh(water))])
+    lakes = RoadsAndWater(1.0, lakes=[LakeWater(water)])
     controls = finished(find_route(field, (-90, 0, 0), (90, 0, 0), RoadSettings(), lakes))
     assert np.hypot(*spline_points(controls)[:, :2].T).min() > 47
 

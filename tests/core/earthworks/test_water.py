@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 
 from earthworks import Floors, beside, cave, land, river, road, rolling, winding
+from terrain_addon.core.earthworks.coarse_heights import CoarseHeights
 from terrain_addon.core.earthworks.flooding import flood
+from terrain_addon.core.earthworks.ground import heights_at
 from terrain_addon.core.earthworks.lake import lake_mesh, spill_of
-from terrain_addon.core.earthworks.nearness import LakeWater, RoadsAndWater
+from terrain_addon.core.earthworks.lake_water import LakeWater
+from terrain_addon.core.earthworks.nearness import RoadsAndWater
 from terrain_addon.core.earthworks.tracing import trace_rivers
 from terrain_addon.core.earthworks.water_mesh import RiverSurface, welded
 from terrain_addon.core.errors import KarstError
@@ -209,7 +212,7 @@ def test_points_know_how_far_roads_and_water_are():
         road(flat, [(-50, 100), (50, 100)]).course,
         river(flat, [(100, -50), (100, 50)]).course,
     ]
-    found = RoadsAndWater(0.5, courses, [LakeWater("", water, lake_mesh(water))])
+    found = RoadsAndWater(0.5, courses, [LakeWater(water)])
     points = np.array([(0, 102, 0), (0, 110, 0), (0, 100, 7), (0, 0, 0)], float)
     assert found.road_distance(points, 20) == pytest.approx([0, 6, 7, 20], abs=0.01)
     points = np.array([(100, 0, -2), (110, 0, -0.5), (0, 0, 0), (0, 25, 3), (0, 100, 0)])
@@ -229,3 +232,30 @@ def test_after_a_stroke_a_rivers_water_is_as_if_made_anew():
     assert digest != surface.ground_digest() == fresh.ground_digest()
     assert all(map(np.array_equal, surface.mesh(), fresh.mesh()))
     assert not np.array_equal(surface.mesh().points, before.points)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_edit_changes_a_lake_only_where_the_lake_says_so(seed):
+    """Neither an edit that does not reach the water nor a square with its old digest differs."""
+    field, rng = land(lambda x, y: bowl(x, y) + rolling(seed, 3)(x, y)), np.random.default_rng(seed)
+    point, outcomes = np.array((0.0, 0, 5)), set()
+    water = LakeWater(flood(field, point, coarse := CoarseHeights(field)))
+    probes = np.column_stack((rng.uniform(-150, 150, (4000, 2)), rng.uniform(0, 12, 4000)))
+    for _ in range(12):
+        x, y = rng.uniform(-1, 1, 2) * rng.choice((30, 130))
+        z = min(heights_at(field, np.array([(x, y)]))[0], rng.choice((5, 99)))
+        brush = BrushOptions(rng.choice(("DIG", "LOWER", "RAISE")), 8.0)
+        sculpt(field, [(x, y, z)], brush)
+        coarse.forget(edits := [change.reach for change in field.edits.take_changes()])
+        is_reached = any(map(water.is_reached_by, edits))
+        old, water = water, LakeWater(flood(field, point))
+        assert LakeWater(flood(field, point, coarse)).digest == water.digest
+        assert is_reached or water.digest == old.digest
+        outcomes.add((is_reached, water.digest == old.digest))
+        before, after = (RoadsAndWater(1.0, lakes=[each]) for each in (old, water))
+        moved = probes[before.water_distance(probes, 9) != after.water_distance(probes, 9), :2]
+        both = old.squares | water.squares
+        rects = np.reshape([both[key] for key in old.squares.keys() ^ water.squares], (-1, 1, 4))
+        is_in = ((moved >= rects[..., :2] - 9) & (moved <= rects[..., 2:] + 9)).all(axis=2)
+        assert is_in.any(axis=0).all()
+    assert {(False, True), (True, False)} <= outcomes

@@ -307,3 +307,13 @@ def test_a_reopened_road_keeps_its_course_unless_it_was_moved_meanwhile(blender,
     update()
     assert [c.digest for c in byproducts_of(root).courses.values()] != [before.digest]
     assert sound()
+
+
+def test_a_lake_is_flooded_again_only_for_a_stroke_at_its_water(blender):
+    root, _ = river_into_lake()
+    ((key, water),) = byproducts_of(root).lakes.items()
+    sculpt((-60, 70, 0), brush="RAISE", radius=6.0)
+    assert byproducts_of(root).lakes[key] is water
+    sculpt((30, 0, -5), brush="ADD", radius=3.0)
+    sculpt((36, 6, -3), brush="RAISE", radius=6.0)
+    assert byproducts_of(root).lakes[key].digest != water.digest
