@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import Protocol
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -108,3 +109,11 @@ class ShownRelief:
     def _blended(self, below: Floats, own: Floats, weights: Floats) -> Floats:
         wanted = MODES[self.relief.mode](below, own)
         return np.where(weights == 1, wanted, below + np.rint((wanted - below) * weights))
+
+
+_shown: WeakValueDictionary[tuple[int, float], ShownRelief] = WeakValueDictionary()
+
+
+def shown_relief(relief: Relief, voxel_size: float) -> ShownRelief:
+    """Return a relief on a lattice. Stacks share it, so that a replay finds its samples kept."""
+    return _shown.setdefault((id(relief), voxel_size), ShownRelief(relief, voxel_size))

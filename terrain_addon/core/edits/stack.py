@@ -20,7 +20,7 @@ from .channels import FLAT_BRICK, HEIGHTS, LIFT, Channel
 from .grid import keys_in
 from .layer import EditLayer, LayerInfo
 from .magnified import MagnifiedBrick
-from .relief import Relief, ShownRelief
+from .relief import Relief, shown_relief
 from .resample import reached_by, resample
 
 MAX_RESAMPLED = 250_000
@@ -307,7 +307,7 @@ class Edits:
         if (old and old.relief.digest) == (relief and relief.digest):
             return
         layer = self._writable(layer_id)
-        layer.relief = ShownRelief(relief, self.voxel_size) if relief else None
+        layer.relief = shown_relief(relief, self.voxel_size) if relief else None
         layer.extent = _regions_of(layer.relief.rect) if layer.relief else None
         self._lookups = {}
         for shown in () if layer.info.muted else filter(None, (old, layer.relief)):

@@ -28,13 +28,14 @@ class ChangeLog:
 
     def anywhere(self, voxel_size: float, channels: Sequence[Channel] = _ALL) -> Region:
         """Return where any layer's channels changed, in cells of that voxel size."""
-        return self._under(len(self._edits.infos), voxel_size, channels)
+        return self.under(len(self._edits.infos), voxel_size, channels)
 
     def below(self, layer: LayerInfo, channels: Sequence[Channel] = _ALL) -> Region:
         """Return where the channels changed under a layer, in that layer's cells."""
-        return self._under(self._edits.positions[layer.id], layer.voxel_size, channels)
+        return self.under(self._edits.positions[layer.id], layer.voxel_size, channels)
 
-    def _under(self, limit: int, voxel_size: float, channels: Sequence[Channel]) -> Region:
+    def under(self, limit: int, voxel_size: float, channels: Sequence[Channel] = _ALL) -> Region:
+        """Return where the channels changed under a position in the stack."""
         boxes = {box for at, channel, box in self._changes if at < limit and channel in channels}
         return Region(cells_of(boxes, self._edits.voxel_size / voxel_size)) if boxes else Region()
 

@@ -248,7 +248,10 @@ class Rebuild:
             changed = self._log.anywhere(self.edits.voxel_size)
             near = keys[changed.holds_any_of(cells_of(bounds, distinct=False))]
             self._near_changes = len(self._log), set(near.tolist())
-        return info.id in self._near_changes[1]
+        if info.id not in self._near_changes[1]:
+            return False
+        under = self._log.under(self.edits.positions[info.id], self.edits.voxel_size)
+        return under.touches(cells_of([self._makings.shapes[info.id].bounds]))
 
     @cached_property
     def _shown_shapes(self) -> tuple[Ints, Ints]:

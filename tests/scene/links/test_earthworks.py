@@ -317,3 +317,13 @@ def test_a_lake_is_flooded_again_only_for_a_stroke_at_its_water(blender):
     sculpt((30, 0, -5), brush="ADD", radius=3.0)
     sculpt((36, 6, -3), brush="RAISE", radius=6.0)
     assert byproducts_of(root).lakes[key].digest != water.digest
+
+
+def test_work_that_is_replayed_above_a_road_does_not_fit_it_again(blender):
+    root = add(**HILLS)
+    curve((-80, -20, 0), (0, 25, 0), (80, -10, 0))
+    ops.road_from_curve()
+    before, place = dict(byproducts_of(root).courses), (0, 5, height(root, 0, 5))
+    sculpt(place, brush="SMOOTH", radius=6.0)
+    sculpt(place, brush="RAISE", radius=6.0)
+    assert byproducts_of(root).courses == before
