@@ -16,17 +16,18 @@ from ..edits.brick import Brick
 from ..edits.channels import SOLID_BRICK
 from ..errors import KarstError
 from ..field.field import Field
-from ..generators.making import digest_of_field, solid_bricks
+from ..generators.making import digest_of_field, paint_bricks, solid_bricks
 from ..generators.segments import boxes_by_brick
 from ..generators.shape import Part, Surroundings
 from ..generators.tunnel import Tunnel, TunnelSettings
 from ..lattice import UNIT, Lattice
 from ..lengths import metres
+from ..materials.rule import ROCK
 from ..sources.noise import gradient_noise
 from ..sources.strata import Strata
 from ..sources.thin_beds import bedding_over, fine_pair_of, thin_beds_of
 from ..voxel_ops.filters import dilated
-from ..voxel_ops.formations import WAY_HALF_WIDTH, WAY_HEIGHT, Grotto, Site
+from ..voxel_ops.formations import PLAYER_RADIUS, WAY_HALF_WIDTH, WAY_HEIGHT, Grotto, Site
 from ..voxel_ops.parts import enclosed
 from .hollow import Hollow, NaturalSection, are_shafts
 from .passage_types import blended_outlines, shares_for
@@ -35,10 +36,9 @@ NARROWEST = 4.0
 """Voxels across a natural passage of ordinary size. Less cannot show its type."""
 
 _LEAST_WAY = 1.05, 2.2  # the half width and the height that any passage keeps open, in voxels
+_CHAMFER = 0.8  # voxels of the way's floor that the mesh may lose to each wall
 _PADDING = 3  # samples around a column of bricks in which crumbs are looked for
 _ROUNDING = 0.5 / UNIT  # A field of less than this under zero is stored as air.
-_GAP = 3  # samples around air that a formation has cut off, in which it is left out
-_POCKET = 2.2  # voxels; air that is nowhere further from the rock must open on other air
 _SEEP_WIDTH = 6.0  # radii across a patch of the roof that drips
 
 
@@ -61,7 +61,7 @@ class Cave(Tunnel):
         playable = settings.playable / metres(voxel)
         self.section = NaturalSection(
             settings.radius / voxel,
-            max(WAY_HALF_WIDTH * playable, _LEAST_WAY[0]),
+            max(WAY_HALF_WIDTH * playable, PLAYER_RADIUS * playable + _CHAMFER, _LEAST_WAY[0]),
             max(WAY_HEIGHT * playable, _LEAST_WAY[1]),
             settings.roughness,
             settings.ledges,
@@ -156,64 +156,58 @@ class Cave(Tunnel):
             )
             if own := box.overlap(column):
                 older = below.samples(box) / np.float32(UNIT) if opens else None
-                air = self._air(box, segments[storey], boxes[storey], below.strata, older)
-                made.append((own, air[own.within(box)]))
+                air, bare = self._air(box, segments[storey], below.strata, older)
+                made.append((own, air[own.within(box)], bare[own.within(box)]))
         if not made:
             return []
-        whole = reduce(Box.hull, (own for own, _ in made))
-        distance = np.full(whole.shape, np.inf, np.float32)
-        for own, air in made:
-            np.negative(air, out=distance[own.within(whole)])
-        return solid_bricks(
-            whole, distance, self._settings.operation, self._settings.material_channel
-        )
+        whole = reduce(Box.hull, (own for own, _, _ in made))
+        distance, is_bare = np.full(whole.shape, np.inf, np.float32), np.zeros(whole.shape, bool)
+        for own, air, bare in made:
+            distance[own.within(whole)], is_bare[own.within(whole)] = -air, bare
+        lining = self._settings.material_channel
+        bricks = solid_bricks(whole, distance, self._settings.operation, lining)
+        return bricks + paint_bricks(whole, is_bare, ROCK) if lining < 0 else bricks
 
     def _air(
-        self, box: Box, segments: Floats, boxes: Ints, strata: Strata, older: Floats | None
-    ) -> Floats:
-        """Return the field of the passages and all that lies in them over `box`, in voxels.
+        self, box: Box, segments: Floats, strata: Strata, older: Floats | None
+    ) -> tuple[Floats, Bools]:
+        """Return the field of the passages over `box` in voxels, and `Grotto.bare`.
 
         `older` is the field under the cave, or None where that is all rock.
         """
         size = self._lattice.voxel_size
         bedding = bedding_over(strata, box, size)
-        softness = thin_beds_of(strata).softness_at(bedding, fine_pair_of(strata, size))
-        air, way, breakdown = self.section.hollow(box, segments, boxes, self._squash, softness)
+        wear = thin_beds_of(strata).wear_at(bedding, fine_pair_of(strata, size))
+        hollow = self.section.hollow(box, segments, self._squash, wear)
+        air, bare = hollow.air, np.zeros(box.shape, bool)
         if opened := box.tight(air >= -_ROUNDING):
             # The rest of the work needs only the planes in and beside the hollow.
             slab = box._replace(z0=max(opened.z0 - 2, box.z0), z1=min(opened.z1 + 2, box.z1))
             at = slab.within(box)
-            hollow = Hollow(air[at], way[at], breakdown)
-            air[at] = self._with_formations(slab, hollow, None if older is None else older[at])
-        return air
+            hollow = hollow._replace(air=air[at], way=hollow.way[at])
+            air[at], bare[at] = self._furnished(slab, hollow, None if older is None else older[at])
+        return air, bare
 
-    def _with_formations(self, box: Box, hollow: Hollow, older: Floats | None) -> Floats:
-        """Return a hollow's field with its blocks and formations, and without crumbs."""
-        air, way, breakdown = hollow
+    def _furnished(self, box: Box, hollow: Hollow, older: Floats | None) -> tuple[Floats, Bools]:
+        """Return a hollow's field with its blocks and formations, and `Grotto.bare`."""
+        air, way, dripping, breakdown = hollow
 
         def is_free(site: Site, radius: float, low: float, high: float) -> bool:
             planes = slice(max(round(low), 0), math.ceil(high) + 1)
-            return bool(way[planes, site.y, site.x].min() > radius * 0.6 - 0.2)
+            return bool(way[planes, site.y, site.x].min() > radius - 0.2)
 
         seed = self._settings.seed
-        grotto = Grotto(box, air if older is None else np.maximum(air, older), is_free, _PADDING)
-        if breakdown.any():
-            for site in grotto.sites(breakdown * breakdown * 0.3, seed + 1):
+        gap = 1.8 * self.section.way_half_width * self._settings.playable
+        field = air if older is None else np.maximum(air, older)
+        grotto = Grotto(box, field, is_free, _PADDING, gap)
+        if breakdown.max() > 0.1:
+            for site in grotto.sites(breakdown * breakdown * 0.9, seed + 1):
                 grotto.drop_block(site)
         if self._settings.formations:
             is_roofed = True if older is None else older[-1] < 0  # Nothing grows in daylight.
-            for site in grotto.sites(self._seeping(box) * is_roofed, seed):
+            for site in grotto.sites(self._seeping(box) * dripping * is_roofed, seed):
                 grotto.grow(site)
-        air = _furnished(air, np.maximum(grotto.rock, -way), way < 0)
-        is_rock = (air if older is None else np.maximum(air, older)) < -_ROUNDING
-        crumbs = enclosed(is_rock)[0]
-        air[crumbs] = 0.3
-        is_air = crumbs | ~is_rock
-        air[enclosed(is_air)[0]] = -0.3  # pockets that are sealed
-        # A pocket across a column's border is enclosed in neither column, but both see it is thin.
-        is_open = (air > _POCKET) | (way < 0) | (older is not None and older >= -_ROUNDING)
-        air[enclosed(is_air, is_open)[0]] = -0.3
-        return air
+        return _tidied(air, np.maximum(grotto.rock, -way), older), grotto.bare
 
     def _seeping(self, box: Box) -> Floats:
         """Return the chance of a formation at each site, as [y, x]. They come in patches."""
@@ -248,16 +242,20 @@ def _with_outlines(line: Floats, settings: TunnelSettings, voxel_size: float) ->
     return np.hstack((line[:, :4], outlines))
 
 
-def _furnished(air: Floats, formations: Floats, in_way: Bools) -> Floats:
-    """Add formations to a hollow, but leave a gap wherever they would cut air off from the way.
+def _tidied(air: Floats, formations: Floats, older: Floats | None) -> Floats:
+    """Add formations to a hollow's field, and leave no crumb of rock and no sealed bubble of air.
 
-    Such air may go on in the next column of bricks, where nothing knows to fill it.
+    Those come of anything that is thinner than a voxel. The arrays include the padding.
     """
+    was_air, own = older is not None and older >= -_ROUNDING, slice(_PADDING, -_PADDING)
     furnished: Floats = np.minimum(air, formations)
-    was_open, is_open = air >= -_ROUNDING, furnished >= -_ROUNDING
-    if (was_open & ~is_open).any() and (stranded := enclosed(is_open, in_way)[0]).any():
-        stranded &= ~enclosed(was_open, in_way)[0]
-        np.copyto(furnished, air, where=dilated(stranded, _GAP))
+    bubbles = enclosed((furnished >= -_ROUNDING) | was_air)[0]
+    if np.count_nonzero(bubbles) > np.count_nonzero(bubbles[:, own, own]):
+        # The next column does not know of these formations, so they must not seal any of its air.
+        np.copyto(furnished, air, where=dilated(bubbles, _PADDING))
+        bubbles = enclosed((furnished >= -_ROUNDING) | was_air)[0]
+    furnished[bubbles] = -0.3
+    furnished[enclosed(~((furnished >= -_ROUNDING) | was_air))[0]] = 0.3
     return furnished
 
 

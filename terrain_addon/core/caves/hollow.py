@@ -1,30 +1,28 @@
 """The hollow that natural passages make in a box of rock. All lengths are in voxels.
 
-A station is a row of x, y and z on the floor, a radius, and then a `PassageOutline` whose four
-lengths are in voxels. Walls are roughened by scaling a passage about its own middle, and not by
-adding noise to a distance. So every hollow opens on the passage, and every ledge holds to the wall.
+Ledges and meanders move a wall only sideways, and its bumps are gentler than 45°. So every hollow
+opens on the passage, and every ledge holds to the wall.
 """
 
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats
 from ..box import Box
+from ..edits.channels import MARGIN
 from ..generators.cross_section import STEEPEST_FLOOR
-from ..voxel_ops.rock_noise import value_noise
-from .passage_types import TALLEST, WIDEST
-
-RADIUS, HALF_WIDTH, HALF_HEIGHT, CENTRE, SLOT, SQUARENESS, CANYON, BREAKDOWN = range(3, 11)
+from ..sources.noise import domes, gradient_noise
+from .floor_plan import CENTRE, HALF_HEIGHT, HALF_WIDTH, RADIUS, FloorPlan, floor_plans
+from .passage_types import TALLEST
+from .scallops import scallops
 
 _FAR = np.float32(9)
-_SEDIMENT = 1.5  # the depth of the rock bottom under the floor
-_SWAY = 0.2  # radii that the walls wind to each side
-_FLOOR_BAND = 4.0  # A floor is blended with the others that lie within this of it.
+_RELIEF = 0.6  # radii by which ledges and meanders together move a wall outward, at most
+_SKIN = 2.0  # the rock behind a wall whose distance the mesh's normals need
 _SHAFT_DOME = 1.5  # radii of a shaft that go on above its top
-_FILLET = 1.2  # the width of the curve between floor and wall
+_ROUNDED = 1.4  # the width of the curve that takes the place of a corner, which voxels would fray
 
 
 class Hollow(NamedTuple):
@@ -32,16 +30,20 @@ class Hollow(NamedTuple):
 
     air: Floats  # [z, y, x]: about the distance from the rock, and negative in it
     way: Floats  # [z, y, x]: the distance from the player's way, and negative in it
-    breakdown: Floats  # [y, x]: from 0 to 1, where blocks have fallen
+    dripping: Floats  # [y, x]: as in `PassageOutline`, as is the next
+    breakdown: Floats
 
 
 class _Textures(NamedTuple):
-    """Noise that is fixed in space, as [z, y, x]. Each lies within ±1."""
+    """Patterns that are fixed in space, within about ±1. They broadcast to [z, y, x]."""
 
     sway_x: Floats
     sway_y: Floats
-    bulges: Floats
+    bumps: Floats
     ledges: Floats
+    bays: Floats  # [y, x], as are the next two
+    banks: Floats
+    cupolas: Floats
 
 
 @dataclass(frozen=True)
@@ -55,95 +57,122 @@ class NaturalSection:
     ledges: float
     seed: int
 
+    @property
+    def _reach(self) -> float:
+        """How far beyond its outline a segment bears on the field."""
+        return max(_RELIEF * self.radius, self.way_half_width) + _SKIN
+
     def extent(self, segments: Floats) -> tuple[Floats, Floats]:
         """Return the (n, 3) low and high corners of boxes that hold the segments' walls."""
         most = segments.max(axis=1)
-        aside = np.maximum(most[:, HALF_WIDTH], most[:, SLOT]) * WIDEST + most[:, RADIUS] * _SWAY
-        top = most[:, CENTRE] + most[:, HALF_HEIGHT] * TALLEST
+        aside, top = most[:, HALF_WIDTH].copy(), most[:, CENTRE] + most[:, HALF_HEIGHT] * TALLEST
         shafts = are_shafts(segments)
-        aside[shafts] = most[shafts, RADIUS] * (WIDEST + _SWAY)
-        top[shafts] = most[shafts, RADIUS] * (_SHAFT_DOME + 1)
-        aside, top = np.maximum(aside, self.way_half_width), np.maximum(top, self.way_height)
-        # The boxes are grown for the distances around a wall, which only the rarest bump needs.
-        low = segments[:, :, :3].min(axis=1) - np.column_stack((aside - 1, aside - 1, 0 * top + 1))
-        return low, most[:, :3] + np.column_stack((aside - 1, aside - 1, top))
+        aside[shafts], top[shafts] = most[shafts, RADIUS], most[shafts, RADIUS] * (_SHAFT_DOME + 1)
+        aside, top = aside + (self._reach - MARGIN), np.maximum(top, self.way_height)
+        low = segments[:, :, :3].min(axis=1) - np.column_stack((aside, aside, 0 * top))
+        return low, most[:, :3] + np.column_stack((aside, aside, top))
 
     def outline(self, stations: Floats) -> tuple[Floats, Floats, Floats]:
         """Return the (n, 3) centres, the half widths and the half heights at the stations."""
         half_heights = (stations[:, CENTRE] + stations[:, HALF_HEIGHT]) / 2
         centres = stations[:, :3] + np.outer(half_heights, (0, 0, 1))
-        return centres, np.maximum(stations[:, HALF_WIDTH], stations[:, SLOT]), half_heights
+        return centres, stations[:, HALF_WIDTH], half_heights
 
-    def hollow(
-        self, box: Box, segments: Floats, boxes: Ints, squash: Floats, softness: Floats
-    ) -> Hollow:
-        """Carve n segments, each within its row of the (n, 6) boxes, which all lie in `box`.
+    def hollow(self, box: Box, segments: Floats, squash: Floats, wear: Floats) -> Hollow:
+        """Carve (n, 2, ...) segments in `box`.
 
-        `squash` is as in `Tunnel`, and `softness` is that of the beds, over `box`.
+        `squash` is as in `Tunnel`, and `wear` says how readily the beds wear, over `box`.
         """
-        textures = self._textures(box, softness)
-        walls, way, shafts = np.full((3, *box.shape), _FAR)
-        breakdown = np.zeros(box.shape[1:], np.float32)
-        # Where passages overlap their floors are averaged, so neither cuts a step in the other.
-        heights, weights = np.full(box.shape, _FAR * 1e-12), np.full(box.shape, np.float32(1e-12))
-        axes = [axis.ravel() * factor for axis, factor in zip(box.axes(), squash, strict=True)]
-        for segment, own, is_shaft in zip(
-            segments, boxes.tolist(), are_shafts(segments), strict=True
-        ):
-            at = Box(*own).within(box)
-            x, y, z = ((axes[i][at[2 - i]] - segment[0, i]).astype(np.float32) for i in range(3))
-            near = _Textures(*(texture[at] for texture in textures))
-            if is_shaft:
-                shaft, own_way = self._shaft((x, y[:, None], z[:, None, None]), segment, near)
-                np.minimum(way[at], own_way, out=way[at])
-                np.minimum(shafts[at], shaft, out=shafts[at])
-                continue
-            plan = _Plan(x, y[:, None], segment)
-            up = z[:, None, None] - plan.floor
-            np.minimum(walls[at], _passage(plan, up, near), out=walls[at])
-            np.maximum(breakdown[at[1:]], plan.fallen(), out=breakdown[at[1:]])
-            low = int(np.searchsorted(z, plan.floor.max() + max(self.way_height + 3, _FLOOR_BAND)))
-            at, up = (slice(at[0].start, at[0].start + low), *at[1:]), up[:low]
-            own_way = np.maximum(plan.aside - self.way_half_width, up - self.way_height)
-            np.minimum(way[at], np.maximum(own_way, -_SEDIMENT - up), out=way[at])
-            weight = (_FLOOR_BAND - np.abs(up)).clip(0, 1) * plan.floor_weight()
-            weights[at] += weight
-            heights[at] += weight * up
-        heights /= weights
-        # Sediment lies in banks beside the way.
-        banks = (textures.sway_y + textures.bulges * 0.5 + 0.6).clip(0) * (0.22 * self.radius)
-        sunk = banks * (way * (0.8 / self.radius)).clip(0, 1) * self.roughness**0.5 - heights
-        fillet = (_FILLET - np.abs(walls - sunk)).clip(0)
-        rock = np.maximum(walls, sunk) + fillet * fillet * (0.25 / _FILLET)
-        np.minimum(rock, np.maximum(way, -heights), out=rock)
-        return Hollow(-np.minimum(rock, shafts), way, breakdown)
+        textures, is_shaft = self._textures(box, wear), are_shafts(segments)
+        x, y, z = (axis.ravel() * factor for axis, factor in zip(box.axes(), squash, strict=True))
+        rock, way = np.full((2, *box.shape), _FAR)
+        dripping, breakdown = np.zeros((2, *box.shape[1:]), np.float32)
+        if not is_shaft.all():
+            apart = max(1.2 * self.radius, 3.5)
+            for plan in floor_plans(segments[~is_shaft], x, y, self._reach, apart):
+                up = z.astype(np.float32)[:, None, None] - plan.floor
+                own_way = np.maximum(plan.from_edge - self.way_half_width, up - self.way_height)
+                passage = np.minimum(self._passage(plan, up, textures), np.maximum(own_way, -up))
+                np.minimum(rock, passage, out=rock)
+                np.minimum(way, np.maximum(own_way, -1.5 - up), out=way)
+                np.maximum(dripping, plan.dripping, out=dripping)
+                np.maximum(breakdown, plan.breakdown, out=breakdown)
+        for segment in segments[is_shaft]:
+            shaft, own_way = self._shaft((x, y[:, None], z[:, None, None]), segment, textures)
+            np.minimum(rock, shaft, out=rock)
+            np.minimum(way, own_way, out=way)
+        return Hollow(-rock, way, dripping, breakdown)
 
-    def _textures(self, box: Box, softness: Floats) -> _Textures:
-        origin = self.seed % 100_003 * 1009, 0, 0
-        sway_x, sway_y, wide, fine = (
-            (value_noise(box, max(self.radius * size, 2.0), octave, origin) * 1.6).clip(-1, 1)
-            for octave, size in enumerate((2.0, 2.0, 1.7, 0.62), 3)
+    def _textures(self, box: Box, wear: Floats) -> _Textures:
+        shift = self.seed % 100_003 * 1009
+        x, y, z = (axis / self.radius for axis in box.axes())
+        # A stream's bends move downstream as it cuts, so the walls wind differently at each height.
+        sway_x, sway_y = (
+            (np.sin(a * 1.5 + z * 0.8 + shift) * 0.6 + np.sin(a * 0.83 - z * 1.1) * 0.4).astype(
+                np.float32
+            )
+            for a in (y, x + 9)
         )
-        # Dissolved rock is all hollows, which meet in crests.
-        bulges = (np.abs(wide) * 1.1 + fine * 0.5 - 0.5).clip(-1, 1) * self.roughness
-        ledges = (softness - 0.3) * (sway_x * 0.4 + 1) * self.ledges
-        return _Textures(sway_x * self.roughness**0.5, sway_y * self.roughness**0.5, bulges, ledges)
+        east, north = (a.ravel().astype(np.float32) for a in np.broadcast_arrays(x, y))
+        bays, banks = (
+            gradient_noise(east / size, north / size, self.seed + n).reshape(box.shape[1:]) * 2
+            for n, size in enumerate((3.3, 2.1), 1)
+        )
+        cupolas = domes(east / 1.7, north / 1.7, self.seed).reshape(box.shape[1:])
+        bumps = scallops(box, self.radius * 1.3, self.seed) * (self.roughness * 2.2)
+        ledges = (wear - 0.33) * ((bays * 0.35 + 1) * self.ledges)
+        return _Textures(sway_x, sway_y, bumps, ledges, bays, banks, cupolas)
+
+    def _passage(self, plan: FloorPlan, up: Floats, near: _Textures) -> Floats:
+        """Return the distance from a plan's passages, negative in them. `up` is over the floor."""
+        size, rough = np.minimum(plan.radius, self.radius), self.roughness
+        # A wall sways in where the one that faces it sways out.
+        north, east = np.gradient(np.minimum(plan.from_edge, 1e3))
+        sway = plan.meanders * size * rough**0.5
+        inward = near.sway_x * (east.clip(-1, 1) * sway) + near.sway_y * (north.clip(-1, 1) * sway)
+        inward = np.maximum(inward - near.ledges * (plan.ledges * size), -_RELIEF * size)
+
+        half_width = plan.half_width
+        aside = (
+            half_width
+            - plan.inside
+            + (near.bays + 0.2).clip(0) * (np.minimum(half_width, 2 * size) * (0.3 * rough))
+        )
+        # A wide passage is a lens, which gets lower toward its sides.
+        taper = (1 - plan.half_height / half_width).clip(0) * np.minimum(aside / half_width, 1) ** 2
+        half_height = plan.half_height * (1 - 0.7 * taper + near.bays * (0.08 * rough))
+        corner = np.minimum(half_width, half_height)
+        across = np.maximum(inward + (aside - half_width + corner), 0)
+        lift = np.minimum(size * 0.25, plan.half_height * 0.2) * near.cupolas * rough
+        upward = np.maximum(np.abs(up - (plan.centre + lift)) - (half_height + lift - corner), 0)
+        lobe = np.sqrt(across * across + upward * upward) - corner
+        lobe -= near.bumps * (plan.scallops * size / self.radius)
+        slot = inward - near.bumps * (0.3 * size / self.radius) + (plan.from_edge - plan.slot)
+        slot = np.maximum(slot, up - plan.centre)
+        walls = -_rounded_max(-lobe, -slot)
+
+        # Sediment lies in banks beside the way.
+        beside = ((plan.from_edge - self.way_half_width) / self.radius).clip(0, 1)
+        depth = np.minimum(size * 0.25, plan.half_height * 0.25) * rough**0.5
+        return _rounded_max(walls, (near.banks + 0.5).clip(0, 1.3) * beside * depth - up)
 
     def _shaft(
-        self, offsets: tuple[Floats, Floats, Floats], segment: Floats, near: _Textures
+        self, axes: tuple[Floats, Floats, Floats], segment: Floats, near: _Textures
     ) -> tuple[Floats, Floats]:
         """Return the distances from a shaft, which falling water has fluted, and from its way."""
-        x, y, z = offsets
+        x, y, z = ((a - at).astype(np.float32) for a, at in zip(axes, segment[0, :3], strict=True))
         dx, dy, dz, growth = (segment[1, :4] - segment[0, :4]).tolist()
         along = (z / dz).clip(0, 1)
         radius = along * growth + float(segment[0, RADIUS])
         x, y = x - along * dx, y - along * dy
-        flutes = np.abs(np.sin(np.arctan2(y, x) * 3.5 + (self.seed + 1))) * 0.2 - 0.1
-        scale = 1 + flutes * self.roughness + near.ledges * 0.25 + near.bulges * 0.2
+        turn = np.arctan2(y, x) + self.seed % 7
+        flutes = np.abs(np.sin(turn * 3.5 + np.sin(turn * 2) * 0.7)) * 0.45 - 0.28
+        outward = (flutes * self.roughness + near.ledges * 0.3) * np.minimum(radius, self.radius)
+        from_axis = np.sqrt(x * x + y * y)
         above = (z - max(dz, 0) - radius * (_SHAFT_DOME - 1)).clip(0) / 2
-        wall = np.sqrt((x * x + y * y) / (scale * scale) + above * above) - radius
+        wall = np.sqrt(np.square(np.maximum(from_axis - outward, 0)) + above * above) - radius
         beyond = np.maximum(min(dz, 0) - z, z - max(dz, 0) - self.way_height)
-        way = np.maximum(np.hypot(x, y) - self.way_half_width, beyond)
+        way = np.maximum(from_axis - self.way_half_width, beyond)
         return np.minimum(np.maximum(wall, min(dz, 0) - z), way), way
 
 
@@ -153,48 +182,7 @@ def are_shafts(segments: Floats) -> Bools:
     return np.asarray(np.abs(dz) > STEEPEST_FLOOR * np.hypot(dx, dy))
 
 
-class _Plan:
-    """A passage's segment as seen from above. Its arrays are float32 [y, x]."""
-
-    def __init__(self, x: Floats, y: Floats, segment: Floats) -> None:
-        dx, dy, dz = (segment[1, :3] - segment[0, :3]).tolist()
-        run = math.hypot(dx, dy)
-        self.heading = (dx / run, dy / run) if run else (1.0, 0.0)
-        east, north = self.heading
-        ahead, self.left = x * east + y * north, y * east - x * north
-        along, run = ahead.clip(0, run), max(run, 1e-6)
-        self.beyond_squared = np.square(ahead - along)
-        self.aside = np.sqrt(self.left * self.left + self.beyond_squared)
-        # The slope goes on a little past the ends, or a steady ramp would be blended into stairs.
-        self.floor = ahead.clip(-2, run + 2) * (dz / run)
-        first, last = segment[:, : BREAKDOWN + 1, None, None].astype(np.float32)
-        self.station = first + (last - first) * (along / run)
-
-    def floor_weight(self) -> Floats:
-        """Return this floor's say in the average, which fades out before the segment's box ends."""
-        reach = np.maximum(self.station[HALF_WIDTH], self.station[SLOT]) * WIDEST + 2
-        return np.asarray(np.square((1 - self.aside / reach).clip(0.01) / (self.aside**2 + 1)))
-
-    def fallen(self) -> Floats:
-        """Return how much has fallen from the roof at each place."""
-        return np.asarray(self.station[BREAKDOWN] * (self.aside < self.station[HALF_WIDTH]))
-
-
-def _passage(plan: _Plan, up: Floats, near: _Textures) -> Floats:
-    """Return the distance from one segment's walls and roof. `up` is the height over its floor."""
-    radius, half_width, half_height, centre, slot, squareness, canyon, _ = plan.station[RADIUS:]
-    east, north = plan.heading
-    sway = radius * _SWAY
-    left = near.sway_y * (sway * east) - near.sway_x * (sway * north) + plan.left
-    scale = near.ledges * (canyon * 0.5 + 0.36) + near.bulges * 0.36 + 1
-    aside = np.sqrt(left * left + plan.beyond_squared) / scale
-    above = up - centre
-    across = np.square(aside / half_width)
-    # A roof that is one bedding plane stays flat.
-    upward = np.square(
-        above / (near.bulges * (half_height * (1 - squareness / 2) * 0.3) + half_height)
-    )
-    lobe = np.sqrt(across + upward - np.minimum(across, upward) * squareness) - 1
-    lobe *= np.minimum(half_width, half_height) * 1.15
-    walls = np.minimum(lobe, np.maximum(aside - slot, above))
-    return np.asarray(np.maximum(walls, -_SEDIMENT - up))
+def _rounded_max(a: Floats, b: Floats) -> Floats:
+    """Return the greater of two distances, with a curve in place of the crease between them."""
+    overlap = np.maximum(_ROUNDED - np.abs(a - b), 0)
+    return np.asarray(np.maximum(a, b) + overlap * overlap * (0.25 / _ROUNDED))

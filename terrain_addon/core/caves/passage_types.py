@@ -19,17 +19,19 @@ class PassageOutline(NamedTuple):
     half_height: float
     centre: float  # the height of the lobe's middle, up to which the slot goes
     slot: float  # its half width
-    squareness: float  # 0 for a round lobe, and 1 for a flat roof
-    canyon: float = 0.0  # how strongly the walls show the beds
+    ledges: float  # how deeply a soft bed is worn back, at most
+    meanders: float  # how far the walls wind to each side
+    scallops: float  # from 0 to 1, as are the next two: how deeply the rock is dissolved in dishes
+    dripping: float  # how readily formations grow
     breakdown: float = 0.0  # how much of the roof has fallen
 
 
 PASSAGE_TYPES = {
-    "TUBE": PassageOutline(1.0, 0.88, 0.68, 0.3, 0.0),
-    "CANYON": PassageOutline(0.42, 1.0, 2.7, 0.56, 0.0, canyon=1.0),
-    "KEYHOLE": PassageOutline(1.12, 0.86, 1.5, 0.38, 0.0, canyon=0.25),
-    "BEDDING": PassageOutline(2.3, 0.6, 0.28, 0.3, 0.6),
-    "CHAMBER": PassageOutline(2.9, 2.5, 0.35, 0.3, 0.0, canyon=0.6, breakdown=1.0),
+    "TUBE": PassageOutline(1.0, 0.9, 0.66, 0.3, 0.4, 0.14, 1.0, 0.7),
+    "CANYON": PassageOutline(0.52, 1.0, 2.7, 0.52, 0.46, 0.22, 0.3, 0.15),
+    "KEYHOLE": PassageOutline(1.1, 0.9, 1.55, 0.38, 0.16, 0.14, 0.8, 0.5),
+    "BEDDING": PassageOutline(2.3, 0.56, 0.28, 0.3, 0.7, 0.1, 0.25, 0.7),
+    "CHAMBER": PassageOutline(2.9, 2.5, 0.35, 0.3, 1.0, 0.0, 0.4, 1.0, 1.0),
 }
 MIXED = "NATURAL"
 """The profile whose type changes along the passage."""
@@ -39,15 +41,15 @@ NATURAL_ROUGHNESS = 0.7  # unless another is asked for
 SHARE_NAMES = tuple(name.lower() for name in PASSAGE_TYPES)[1:]
 """The attributes that hold each type's share at a network's vertices. The rest is tube."""
 
-WIDEST, TALLEST = 1.6, 1.25
-"""The most that ledges and bumps multiply an outline's half width and its lobe's height by."""
+TALLEST = 1.25
+"""The most that bumps multiply the height of an outline's lobe by."""
 
 _OUTLINES = np.array(list(PASSAGE_TYPES.values()))
 _STRETCH = 22.0  # radii over which a mixed passage changes its type and comes back
 
 
 def blended_outlines(shares: Floats) -> Floats:
-    """Return (n, 7) rows like a `PassageOutline`, from (n, 4) shares of `SHARE_NAMES`."""
+    """Return (n, 9) rows like a `PassageOutline`, from (n, 4) shares of `SHARE_NAMES`."""
     shares = np.nan_to_num(shares).clip(0, 1)
     shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1)
     changes = shares[:, :, None] * (_OUTLINES[1:] - _OUTLINES[0])

@@ -26,7 +26,7 @@ class Bore(NamedTuple):
     @classmethod
     def of(cls, kind: str, factor: float, size: float) -> "Bore":
         outline, radius = PASSAGE_TYPES[kind], factor * size / 2
-        half_width = (max(outline.half_width, outline.slot) * _BULGE + 0.1) * radius
+        half_width = (outline.half_width * _BULGE + 0.1) * radius
         return cls(
             kind, factor, half_width, (outline.centre + outline.half_height * TALLEST) * radius
         )

@@ -5,10 +5,10 @@ from collections.abc import Generator, Iterable, Mapping
 
 import numpy as np
 
-from ..arrays import Array, Floats
+from ..arrays import Array, Bools, Floats
 from ..box import Box
 from ..edits.brick import Brick
-from ..edits.channels import BAND, HIGH, LOW, OPAQUE, VOLUME, WALL_PAINT
+from ..edits.channels import BAND, HIGH, LOW, OPAQUE, VOLUME, WALL_PAINT, Channel
 from ..edits.grid import Grid
 from ..field.field import Field
 from ..lattice import UNIT, Lattice, Rect
@@ -51,10 +51,21 @@ def solid_bricks(box: Box, distance: Floats, operation: str, material: int = -1)
     depth = np.minimum(distance * np.float32(-UNIT), BAND, dtype=np.float32)
     depth[depth <= -BAND] = -np.inf
     channel, values = (HIGH, -depth) if operation == "ADD" else (LOW, depth)
-    bricks = [brick for _, brick, _ in Grid(channel).rewritten(box, values) if brick]
+    bricks = _packed_bricks(channel, box, values)
     if material >= 0:
-        lining = (np.abs(distance) < _LINING) * np.float32(OPAQUE)
-        bricks += [b for _, b, _ in Grid(WALL_PAINT[material]).rewritten(box, lining) if b]
+        bricks += paint_bricks(box, np.abs(distance) < _LINING, material)
+    return bricks
+
+
+def paint_bricks(box: Box, painted: Bools, material: int) -> list[Brick]:
+    """Return the packed bricks that paint some samples of `box` with a material's channel."""
+    if not painted.any():
+        return []
+    return _packed_bricks(WALL_PAINT[material], box, painted * np.float32(OPAQUE))
+
+
+def _packed_bricks(channel: Channel, box: Box, values: Floats) -> list[Brick]:
+    bricks = [brick for _, brick, _ in Grid(channel).rewritten(box, values) if brick]
     for brick in bricks:
         brick.pack()
     return bricks

@@ -14,7 +14,7 @@ from .noise import uniform
 from .strata import Strata
 
 _PAIRS = 48  # of a soft bed and the hard one that caps it, after which the sequence repeats
-_FINE_PAIR, _THINNEST_PAIR = 0.09, 3.0  # of the strata's thickness, and in voxels
+_FINE_PAIR, _THINNEST_PAIR = 0.09, 4.0  # of the strata's thickness, and in voxels
 _STEPS = 192  # table entries for each pair of the mean thickness
 
 
@@ -55,6 +55,20 @@ class ThinBeds:
     def softness_at(self, bedding: Floats, thickness: float) -> Floats:
         """Return how readily the rock wears, from 0 to 1."""
         return self.softness.take(self.places(bedding, thickness), mode="wrap")
+
+    def wear_at(self, bedding: Floats, thickness: float) -> Floats:
+        """Return the softness averaged over one voxel, so that a dipping ledge has no teeth."""
+        return _averaged(self, round(_STEPS / thickness)).take(
+            self.places(bedding, thickness), mode="wrap"
+        )
+
+
+@lru_cache(maxsize=8)
+def _averaged(beds: ThinBeds, steps: int) -> Floats:
+    """Return the table of softness, with each entry the mean of about `steps` around it."""
+    worn = np.minimum(beds.softness * 1.7, 1)
+    shifts = range(-(steps // 2), steps // 2 + 1)
+    return np.asarray(np.mean([np.roll(worn, shift) for shift in shifts], axis=0))
 
 
 @lru_cache(maxsize=8)

@@ -15,13 +15,15 @@ from ..arrays import Floats
 from ..box import Box
 from ..sources.noise import hash_integers
 
-WAY_HALF_WIDTH, WAY_HEIGHT = 0.95, 2.6
-"""Metres that a playable passage keeps clear: a player of 0.5 by 2 m, and room for the voxels."""
+PLAYER_RADIUS = 0.5  # metres
+WAY_HALF_WIDTH, WAY_HEIGHT = PLAYER_RADIUS + 0.45, 2.6
+"""Metres that a playable passage keeps clear: a player 2 m tall, and room to spare."""
 
 _SITE_SPACING = 3
 _WIDEST = 8  # from a site to its formation's edge
 _LOTS = 8  # random numbers for each site
 _SKIRT = 2  # samples around a formation that hold its distance
+_BASINS = 3  # of one rimstone
 _FEWEST_PLANES = 2  # of air, for anything to grow in
 
 
@@ -47,8 +49,9 @@ Shaper = Callable[[Floats, Floats, Floats], Floats]
 class Grotto:
     """An array of the field in voxels, as [z, y, x], to which formations are added.
 
-    `rock` gathers the distance from them. `is_free(site, radius, low, high)` says whether an
-    upright cylinder between two heights of the array is out of the player's way.
+    `rock` gathers the distance from them, and `bare` the samples around those that lie flat but
+    are not sediment. `is_free(site, radius, low, high)` says whether an upright cylinder between
+    two heights of the array is out of the player's way.
     """
 
     def __init__(
@@ -57,10 +60,17 @@ class Grotto:
         air: Floats,
         is_free: Callable[[Site, float, float, float], bool],
         border: int = 0,
+        gap: float = 0.0,
     ) -> None:
-        """No formation reaches within `border` of the box's sides."""
+        """No formation reaches within `border` of the box's sides.
+
+        Those on the floor keep `gap` apart, or a player could slip behind them and be trapped.
+        """
+        self._gap = gap
         self._box, self._air, self._is_free, self._border = box, air, is_free, border
         self.rock = np.full(box.shape, np.inf, np.float32)
+        self.bare = np.zeros(box.shape, bool)
+        self._taken: list[tuple[Site, float]] = []  # what stands on the floor, and its radius
 
     def sites(self, chances: Floats, seed: int) -> Iterator[Site]:
         """List the sites whose lot falls under their chance, which is given as [y, x]."""
@@ -81,7 +91,9 @@ class Grotto:
         below, above = values[column, under], values[column, under + 1]
         heights = (under + below / (below - above)).tolist()
         is_hollow = (below[:-1] < 0) & (np.diff(column) == 0) & (np.diff(under) >= _FEWEST_PLANES)
-        for k in np.flatnonzero(is_hollow).tolist():
+        found = np.flatnonzero(is_hollow)
+        # The widest formations have the lowest lots, and so come first to claim their floor.
+        for k in found[np.argsort(lots[column[found], 0], kind="stable")].tolist():
             n = column[k]
             yield Site(
                 int(x[n]), int(y[n]), heights[k], heights[k + 1], int(room[n]), lots[n].tolist()
@@ -90,20 +102,25 @@ class Grotto:
     def grow(self, site: Site) -> None:
         """Add what dripping and seeping water leaves at a site."""
         kind = site.lots[0]
-        if kind < 0.12 and self._rimstone(site):
+        if kind < 0.1 and self._rimstone(site):
             return
-        if kind < 0.36 and self._flowstone(site):
+        if kind < 0.25 and self._flowstone(site):
             return
-        if kind > 0.84 and self._column(site):
+        if kind < 0.36 and self._column(site):
             return
         self._dripstone(site)
 
     def drop_block(self, site: Site) -> None:
         """Add a slab that has fallen from the roof, and lies tilted in the floor."""
         size, shape, turn, tilt = site.lots[1:5]
-        length = min(site.height * (0.12 + 0.3 * size * size) + 0.9, site.room / 1.3)
-        width, thickness = length * (0.55 + 0.3 * shape), max(length * 0.5, 1.0)
-        if length < 1.3 or not self._is_free(site, length, site.floor, site.floor + thickness):
+        room = min(site.room / 1.3, self._free_floor(site) / 1.1)
+        length = min(site.height * (0.12 + 0.2 * size * size) + 0.8, room)
+        width, thickness = length * (0.55 + 0.3 * shape), max(length * 0.45, 1.1)
+        if length < 1.4 or site.height < 3 * thickness:
+            return
+        if self._is_walled(site, length * 1.1 + self._gap, site.floor + thickness + 0.5):
+            return
+        if not self._claim(site, length * 1.1, thickness):
             return
         cosine, sine, lean = math.cos(turn * 6.3), math.sin(turn * 6.3), 0.1 + tilt * 0.45
 
@@ -113,13 +130,13 @@ class Grotto:
             sides = np.maximum(np.abs(along) - length, np.abs(across + along * 0.2) - width)
             return np.asarray(np.maximum(sides, np.abs(z + across * (shape - 0.5)) - thickness))
 
-        self._add(site, length * 1.3, -2, thickness + length, block)
+        self._add(site, length * 1.3, -2, thickness + length, block, is_bare=True)
 
     def _dripstone(self, site: Site) -> None:
         """Hang a stalactite, and stand a stalagmite under its tip."""
         size, girth, twin = site.lots[1:4]
-        length = site.height * (0.14 + 0.42 * size * size) + 1.2
-        while length > 1.2 and not self._is_free(site, 0.5, site.roof - length, site.roof):
+        length = site.height * (0.1 + 0.3 * size**3) + 1.2
+        while length > 1.2 and not self._is_free(site, 0.3, site.roof - length, site.roof):
             length -= 1
         radius = min(0.35 + length * (0.1 + 0.09 * girth), site.room / 1.5)
         tip = site.height - length
@@ -130,17 +147,16 @@ class Grotto:
                 return _spire(x, y, radius * rise * (0.55 + 0.6 * rise * rise), z - tip)
 
             self._add(site, radius * 1.5, tip, site.height + 2, stalactite)
-        tall = min(length * (0.4 + 0.5 * twin), tip - 1.2)
-        stout = min(0.55 + 0.2 * tall, site.room / 1.5)
-        if (
-            twin > 0.15
-            and tall > 1
-            and self._is_free(site, stout * 1.1, site.floor, site.floor + tall)
-        ):
+        tall = min(length * (0.5 + 0.6 * twin), tip - 1.0)
+        tall -= (site.floor + tall - 0.3) % 1  # A top just over a plane of samples is blunt.
+        stout = min(0.5 + 0.16 * tall, site.room / 1.5)
+        if twin > 0.15 and tall > 1 and self._claim(site, stout * 0.8, tall):
 
             def stalagmite(x: Floats, y: Floats, z: Floats) -> Floats:
                 fall = (1 - z / tall).clip(0, 1.2)
-                return _spire(x, y, stout * (np.sqrt(fall) * 0.6 + fall**3 * 0.5), tall - z)
+                return np.asarray(
+                    np.maximum(np.hypot(x, y) - stout * (0.5 + 0.7 * fall * fall), z - tall)
+                )
 
             self._add(site, stout * 1.5, -2, tall, stalagmite)
 
@@ -148,7 +164,7 @@ class Grotto:
         """Join floor and roof, with a waist where the stalactite met the stalagmite."""
         waist = 0.45 + site.height * 0.06 * site.lots[1]
         foot = waist + 0.5 + site.height * 0.05
-        if foot + 0.5 > site.room or not self._is_free(site, foot * 1.2, site.floor, site.roof):
+        if foot + 0.5 > site.room or not self._claim(site, foot * 0.8, site.height):
             return False
         middle = site.height * (0.4 + 0.2 * site.lots[2])
 
@@ -162,41 +178,78 @@ class Grotto:
     def _flowstone(self, site: Site) -> bool:
         """Pour ribbed tiers down from where the roof meets a wall."""
         radius = min(1.6 + site.height * (0.2 + 0.2 * site.lots[1]), site.room - 0.5)
-        middle, x, y = round(site.floor + site.height * 0.7), site.x, site.y
-        is_by_wall = self._air[middle, y - 1 : y + 2, x - 1 : x + 2].min() < 0.3
-        if radius < 2 or not is_by_wall:
+        if radius < 2 or not self._is_walled(site, 2, site.floor + site.height * 0.7):
             return False
-        if not self._is_free(site, radius * 1.3, site.floor, site.roof):
+        if not self._claim(site, radius * 0.85, site.height):
             return False
-        tiers = max(round(site.height / 2.6), 1)
+        tiers = max(round(site.height / 3.6), 1)
 
         def flowstone(x: Floats, y: Floats, z: Floats) -> Floats:
             fall = ((site.height + 1 - z) / (site.height + 1) * tiers).clip(0, tiers - 0.01)
-            bulge = (np.floor(fall) + np.sqrt(fall % 1) * 1.1) / tiers
-            ribs = 1 + np.cos(np.arctan2(y, x) * round(radius * 2.2) + np.floor(fall) * 2) * 0.09
-            return _spire(x, y, radius * (0.25 + 0.65 * bulge) * ribs, _ROOTED)
+            bulge = (np.floor(fall) + np.sqrt(fall % 1) * 1.9) / (tiers + 0.9)
+            ribs = 1 + np.cos(np.arctan2(y, x) * round(radius * 2.2) + np.floor(fall) * 2) * 0.12
+            return _spire(x, y, radius * (0.15 + 0.75 * bulge) * ribs, _ROOTED)
 
         self._add(site, radius, -2, site.height + 1, flowstone)
         return True
 
     def _rimstone(self, site: Site) -> bool:
-        """Build a low stair of basins, each held by a raised rim."""
-        radius = min(4 + 2 * site.lots[1], site.room - 0.5)
-        rise = min(site.height * 0.14, 0.8)
-        if radius < 3.5 or not self._is_free(site, radius, site.floor, site.floor + 1):
+        """Build a low stair of round basins, each of which spills over its rim into the next."""
+        radius = min(6.5 + 3 * site.lots[1], site.room)
+        rise = min(site.height * 0.1, 0.55)
+        if radius < 6 or not self._claim(site, radius * 0.7, 1):
             return False
+        order = np.arange(_BASINS, dtype=np.float32)[:, None, None]
+        turns, sizes = order * 2.0 + site.lots[2] * 6.3, radius * (0.52 + 0.05 * order)
+        levels = rise * (1.9 - 0.55 * order)
+        east, north = (f(turns) * (radius - sizes - 0.5) for f in (np.cos, np.sin))
 
-        def rimstone(x: Floats, y: Floats, z: Floats) -> Floats:
-            lobes = 1 + np.cos(np.arctan2(y, x) * 3 + site.lots[2] * 6) * 0.1
-            inward = (1 - np.hypot(x, y) * lobes / radius) * 1.99
-            rim = (1.3 - np.abs(inward % 1 - 0.2) * 3.2).clip(0, 1) * 0.6
-            top = (np.floor(inward) + 0.5 + rim) * rise
-            return np.asarray(np.maximum(z - top, -inward * radius / 2))
+        def past_rims(x: Floats, y: Floats) -> Floats:
+            """Each rim goes round its own basin and all the higher ones."""
+            return np.minimum.accumulate(np.hypot(x - east, y - north) - sizes)
 
-        self._add(site, radius, -2, rise * 3, rimstone)
+        def pools(x: Floats, y: Floats, z: Floats) -> Floats:
+            return np.asarray(z - (levels - rise - past_rims(x, y).clip(0) * 2).max(axis=0))
+
+        def rims(x: Floats, y: Floats, z: Floats) -> Floats:
+            return np.asarray(z - (levels - np.square(past_rims(x, y)) * 0.5).max(axis=0))
+
+        self._add(site, radius, -2, rise * 3, pools)
+        self._add(site, radius, -2, rise * 3, rims, is_bare=True)
         return True
 
-    def _add(self, site: Site, radius: float, low: float, high: float, shaper: Shaper) -> None:
+    def _claim(self, site: Site, radius: float, height: float) -> bool:
+        """Take the floor around a site for a formation, unless it is taken or is in the way."""
+        if self._free_floor(site) < radius - 1e-6:
+            return False
+        if is_free := self._is_free(site, radius, site.floor, site.floor + height):
+            self._taken.append((site, radius))
+        return is_free
+
+    def _is_walled(self, site: Site, reach: float, z: float) -> bool:
+        """Tell whether there is rock within about `reach` of a site, at one height of the array."""
+        plane, side = self._air[min(round(z), len(self._air) - 1)], round(reach)
+        rows, columns = (slice(max(at - side, 0), at + side + 1) for at in (site.y, site.x))
+        return bool(plane[rows, columns].min() < 0)
+
+    def _free_floor(self, site: Site) -> float:
+        """Return how far around a site its floor is free for another formation."""
+        gaps = (
+            math.hypot(site.x - other.x, site.y - other.y) - radius
+            for other, radius in self._taken
+            if other.floor < site.roof and site.floor < other.roof
+        )
+        return min(gaps, default=math.inf) - self._gap
+
+    def _add(
+        self,
+        site: Site,
+        radius: float,
+        low: float,
+        high: float,
+        shaper: Shaper,
+        is_bare: bool = False,
+    ) -> None:
         """Add a formation that lies within `radius` of the site, between heights over its floor."""
         reach = math.ceil(radius) + _SKIRT
         planes, rows, columns = self.rock.shape
@@ -210,7 +263,11 @@ class Grotto:
             np.arange(part.start, part.stop, dtype=np.float32) - np.float32(centre)
             for part, centre in zip(at, (site.floor, site.y, site.x), strict=True)
         )
-        np.minimum(self.rock[at], shaper(x, y[:, None], z[:, None, None]), out=self.rock[at])
+        distance = shaper(x, y[:, None], z[:, None, None])
+        if is_bare:  # What buries a part of it stays as it is.
+            before = np.minimum(self._air[at], self.rock[at])
+            self.bare[at] |= (distance < 1) & (distance < before - 0.1)
+        np.minimum(self.rock[at], distance, out=self.rock[at])
 
 
 _ROOTED = np.float32(9)  # for a spire that has no tip

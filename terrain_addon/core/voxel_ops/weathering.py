@@ -30,7 +30,7 @@ _SLOPE_SPAN = 5  # over which steepness is measured
 _SCREE_SPAN = 9
 _FADE = 0.3  # by which a solid sinks into the ground at its border, so that no edge shows
 _LEAST = 0.004  # strength that is worth a brick
-_CLIFF_PAIR = 4.0  # fine pairs of beds in a pair that makes one wall and its bench
+_CLIFF_PAIR = 3.0  # fine pairs of beds in a pair that makes one wall and its bench
 _TALLEST_PAIR = 40.0
 _STEEPNESS_BLEND = math.radians(11)
 
