@@ -10,4 +10,4 @@ def keep_freed_memory() -> None:
     fault for every 4 KB. Once it has seen a large block freed, it keeps twice that much. On other
     systems this does nothing.
     """
-    np.empty(16 << 20, np.uint8)
+    np.empty(31 << 20, np.uint8)  # It ignores a block of 32 MB or more.

@@ -129,7 +129,7 @@ class Simplifier:
     def _try(self, centres: Ints, tolerance: float, most_drift: float) -> Collapses:
         """Find the collapses of these vertices that keep the error and the drift within bounds.
 
-        A vertex with no sound fan or too little room is marked as stuck, since coarser LODs would
+        A vertex with an unsound fan or too little room is marked as stuck, since coarser LODs would
         otherwise try most of a cave again in vain.
         """
         rings = one_rings(self._mesh, self._draft.points, centres)

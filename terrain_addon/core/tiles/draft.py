@@ -22,7 +22,7 @@ class Draft:
     shading: Floats  # (3 + materials, n) the normal, then the materials' weights
     locked: Bools  # (n,) on the tile's border
     room: Floats  # (n,) the largest error that leaves nearby caves and walls open
-    stuck: Bools  # (n,) no tolerance would let it go, as long as its neighbours stay
+    stuck: Bools  # (n,) its fan folds or lacks room, so it stays as long as its neighbours do
     triangles: Ints  # (m, 3)
     error: Floats  # (m,) an upper bound on the distance to the full-resolution surface, both ways
     drift: Floats  # (m,) how far the shading is from that of the full-resolution surface
