@@ -36,8 +36,6 @@ def add_heightmap_terrain(
         root.rotation_euler.z = heightmap.turn
         if location:
             root.location = location
-        assert context.view_layer
-        context.view_layer.update()
         _assign(settings, text, fitted, detail)
     return root
 

@@ -58,7 +58,7 @@ class Crossings(NamedTuple):
 
 def along(axis: int, array: Array) -> Array:
     """Return a view of a [z, y, x] array whose first index runs along the axis."""
-    return np.moveaxis(array, 2 - axis, 0)
+    return array.transpose(((2, 0, 1), (1, 0, 2), (0, 1, 2))[axis])
 
 
 class Solid:

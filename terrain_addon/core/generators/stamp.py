@@ -46,7 +46,7 @@ class StampSettings(NamedTuple):
 
 
 class Stamp:
-    """A `Shape` that fills a mesh. Each of its parts is one brick."""
+    """A `Shape` that fills a mesh."""
 
     skeleton = None
 
@@ -80,17 +80,29 @@ class Stamp:
         return hashlib.blake2b(inputs, digest_size=16).hexdigest()
 
     def parts(self, surroundings: Surroundings) -> Iterator[Part]:
-        """List a part for each brick between the lowest and highest triangle over its column."""
-        solid, bounds, joined = self.solid, self.bounds, self._joined(surroundings)
-        rays = _Rays([solid, *(stamp.solid for stamp in joined)])
+        """List the parts, each keyed by the stamps that it meets."""
+        joined = self._joined(surroundings)
+        rays = _Rays([self.solid, *(stamp.solid for stamp in joined)])
+        for box in self._boxes():
+            key = repr(box).encode() + self._inputs(box, joined, surroundings.below)
+            yield Part(key, partial(self._bricks, box, rays, surroundings.below))
+
+    def _boxes(self) -> Iterator[Box]:
+        """Cut the bounds into the bricks between the lowest and highest triangle of each column.
+
+        A small stamp stays whole, since casting rays has a fixed cost that is most of its time.
+        """
+        solid, bounds = self.solid, self.bounds
+        if all(0 < side <= _SIDE for side in bounds.shape):
+            yield bounds
+            return
         for i, j, _ in keys_in(LOW, Box.over(bounds.rect)):
             if len(near := solid.triangles_along(2, cell_of(LOW, (i, j, 0)).grown(MARGIN))):
                 first = max(int(np.ceil(solid.low[near, 2].min())) - MARGIN, bounds.z0)
                 last = min(int(np.ceil(solid.high[near, 2].max())) + MARGIN, bounds.z1)
                 for k in range(first // _SIDE, last // _SIDE + 1):
-                    if box := (cell := cell_of(LOW, (i, j, k))).overlap(bounds):
-                        key = repr(box).encode() + self._inputs(box, joined, surroundings.below)
-                        yield Part(key, partial(self._bricks, cell, box, rays, surroundings.below))
+                    if box := cell_of(LOW, (i, j, k)).overlap(bounds):
+                        yield box
 
     @cached_property
     def solid(self) -> Solid:
@@ -117,9 +129,9 @@ class Stamp:
                 names += [stamp.digest, below.fingerprint(shared.rect)]
         return "".join(names).encode()
 
-    def _bricks(self, cell: Box, box: Box, rays: "_Rays", below: Field) -> list[Brick]:
-        """Make the brick of one cell, of which `box` lies within the bounds."""
-        padded = cell.grown(MARGIN)
+    def _bricks(self, box: Box, rays: "_Rays", below: Field) -> list[Brick]:
+        """Make the bricks of one of the `_boxes`."""
+        padded = box.grown(MARGIN)
         own, whole, _ = rays.through(2, padded)
         if not (inside := own.inside(padded)).any():
             return []
