@@ -6,7 +6,7 @@ A module of `MODULES` may have any of these, which are added in this order and r
   The operator `KARST_OT_fly` becomes `bpy.ops.karst.fly`.
 - `attached`: declared properties, by their place in `bpy.types`, such as "Object.karst".
 - `menus`: (name of a menu in `bpy.types`, draw function) pairs.
-- `register()` and `unregister()` for the rest.
+- `register(undo)` for the rest. It puts the removal of whatever it adds on the ExitStack `undo`.
 
 Handlers and timers are all in scene/events.py.
 """
@@ -31,19 +31,14 @@ MODULES = (
     "scene.brush_settings",
     "scene.events",
     "operators.add_terrain",
-    "operators.add_scene",
     "ui.scene_chooser",
     "operators.import_heightmap",
-    "operators.terrain_from_mesh",
-    "operators.convert",
-    "operators.update_view",
+    "operators.mesh_conversion",
     "operators.sculpt",
     "operators.adjust_brush",
     "operators.section",
-    "operators.check_seams",
-    "operators.freeze_and_pins",
+    "operators.plan_tools",
     "operators.inspector",
-    "operators.viewpoint",
     "operators.fly",
     "operators.check_walk",
     "operators.go_to",
@@ -77,7 +72,6 @@ MODULES = (
     "ui.section_face",
     "ui.policy_panel",
     "ui.export_panel",
-    "ui.render_panel",
 )
 
 _undo = ExitStack()
@@ -113,6 +107,4 @@ def _add(module: ModuleType) -> None:
         menu.append(draw)
         _undo.callback(menu.remove, draw)
     if hasattr(module, "register"):
-        module.register()
-    if hasattr(module, "unregister"):
-        _undo.callback(module.unregister)
+        module.register(_undo)

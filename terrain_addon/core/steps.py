@@ -5,6 +5,8 @@ from contextlib import closing
 from typing import TypeVar
 
 T = TypeVar("T")
+Steps = Generator[float, None, None]
+"""Work that yields the share that is done."""
 
 
 def finished(steps: Generator[object, None, T]) -> T:

@@ -1,5 +1,6 @@
 """Changing the brush's radius or strength from the keyboard."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -10,14 +11,12 @@ from ..scene.brush_settings import active_brush, tool_settings
 from ..scene.notices import set_status
 from ..scene.properties import declare
 from ..scene.roots import find_root, settings_of
+from ..scene.state import state
 from ..scene.transforms import world_matrix
 from .brush_keys import is_for_other_keymap
 
 _DOUBLING = 150  # pixels of mouse travel that double the radius
 _FULL = 400  # pixels from no strength to full
-
-pinned: list[tuple[int, int]] = []
-"""The pixel at which the cursor stays while the mouse sets a value, if it does."""
 
 
 class KARST_OT_adjust_brush(bpy.types.Operator):
@@ -52,7 +51,7 @@ class KARST_OT_adjust_brush(bpy.types.Operator):
             self._set(context, self._before * self.factor)
             return {"FINISHED"}
         self._x = event.mouse_x
-        pinned[:] = [(event.mouse_x, event.mouse_y)]
+        state.pinned_cursor = event.mouse_x, event.mouse_y
         self._describe(context)
         assert context.window_manager
         context.window_manager.modal_handler_add(self)
@@ -103,9 +102,10 @@ class KARST_OT_adjust_brush(bpy.types.Operator):
 
 
 def _unpin() -> None:
-    if pinned:
-        pinned.clear()
+    if state.pinned_cursor:
+        state.pinned_cursor = None
         set_status(None)
 
 
-unregister = _unpin
+def register(undo: ExitStack) -> None:
+    undo.callback(_unpin)

@@ -1,15 +1,14 @@
 """Generate Caves and the markers that guide it, Add Cliffs, and Save Cave Map."""
 
-from collections.abc import Generator
 from typing import Any
 
 import bpy
-from mathutils import Vector
 
 from ..core.caves.cave import NARROWEST
 from ..core.caves.cave_settings import CaveSettings
 from ..core.errors import KarstError
 from ..core.lengths import metres
+from ..core.steps import Steps
 from ..files.paths import absolute_path
 from ..scene.create import select_only
 from ..scene.layers.cave_maps import cave_map_of, save_cave_map
@@ -22,7 +21,7 @@ from ..scene.layers.cave_systems import (
     marked_zones,
 )
 from ..scene.layers.tracking import catch_up
-from ..scene.links.recipe import recipe_of
+from ..scene.links.kinds import recipe_of
 from ..scene.properties import declare
 from ..scene.properties.links import KarstLink
 from ..scene.properties.strata_settings import StrataSettings
@@ -31,13 +30,6 @@ from ..scene.runtime.terrain import terrain_of
 from ..scene.transforms import root_matrix
 from .base import KarstOperator
 from .progress import LongOperator
-
-
-def _location_of(operator: Any, context: Any) -> Vector:
-    """Return an operator's location, which is the 3D cursor's unless it was given."""
-    if not operator.properties.is_property_set("location"):
-        operator.location = context.scene.cursor.location
-    return Vector(operator.location)
 
 
 class KARST_OT_generate_caves(LongOperator):
@@ -89,10 +81,7 @@ class KARST_OT_generate_caves(LongOperator):
     )
     seed = declare.integer("Seed", "Each seed gives another system")
 
-    def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        return self.begin(context)
-
-    def steps(self, context: Any) -> Generator[float, None, None]:
+    def steps(self, context: Any) -> Steps:
         catch_up()
         root, view_layer = active_root(context), context.view_layer
         scale = even_scale_of(root)
@@ -102,14 +91,14 @@ class KARST_OT_generate_caves(LongOperator):
             self.passage_size = max(self.passage_size, least)
         names = "style", "levels", "chambers", "loops", "entrances", "playable", "seed"
         settings = CaveSettings(
-            entrance=(root_matrix(root).inverted() @ _location_of(self, context))[:],
+            entrance=(root_matrix(root).inverted() @ self.location_or_cursor(context))[:],
             length=self.length / scale,
             size=self.passage_size / scale,
             scale=scale,
             **{name: getattr(self, name) for name in names},
             **marked_zones(root, view_layer),
         )
-        if not self.properties.is_property_set("dip"):
+        if not self.given("dip"):
             self.dip = settings_of(root).strata_dip
         with dipping(root, self.dip):
             network, shortfalls = yield from generate_system(root, settings, self.formations)
@@ -145,7 +134,7 @@ class KARST_OT_add_cave_marker(KarstOperator):
         label, _, display, size = _MARKERS[self.role]
         empty: Any = bpy.data.objects.new(f"Cave {label}", None)
         empty.empty_display_type, empty.empty_display_size = display, size / metres(1)
-        empty.location, empty.show_in_front = _location_of(self, context), True
+        empty.location, empty.show_in_front = self.location_or_cursor(context), True
         empty[MARKER_ROLE] = self.role
         context.collection.objects.link(empty)
         select_only(context.view_layer, empty)
@@ -166,14 +155,11 @@ class KARST_OT_add_cliffs(LongOperator):
     steeper_than = KarstLink.steeper_than
     scree = KarstLink.scree
 
-    def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        return self.begin(context)
-
-    def steps(self, context: Any) -> Generator[float, None, None]:
+    def steps(self, context: Any) -> Steps:
         catch_up()
         root, view_layer = active_root(context), context.view_layer
         region = yield from add_cliffs(
-            root, _location_of(self, context), self.size, recipe_of(self)
+            root, self.location_or_cursor(context), self.size, recipe_of(self)
         )
         select_only(view_layer, region)
 
@@ -198,8 +184,7 @@ class KARST_OT_save_cave_map(KarstOperator):
 
     def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
         self.filepath = self.filepath or "cave_map.png"
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.browse(context)
 
     def check(self, context: Any) -> bool:
         """Show the name that will be written, so that the warning about overwriting is true."""

@@ -1,6 +1,5 @@
 """Check Walk, its marks and its findings."""
 
-from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, cast
@@ -8,6 +7,7 @@ from typing import Any, cast
 import bpy
 
 from ..core.errors import KarstError
+from ..core.steps import Steps
 from ..scene.layers.tracking import catch_up
 from ..scene.notices import redraw
 from ..scene.properties import declare
@@ -31,7 +31,7 @@ from ..scene.walking.walk_report import (
     run_check,
 )
 from .base import KarstOperator
-from .ground_click import GroundClickOperator
+from .ground_clicks import GroundClickOperator
 from .progress import LongOperator
 
 _MOST_REPORTED = 10  # hollows, and as many traps
@@ -60,18 +60,16 @@ class KARST_OT_check_walk(LongOperator):
         once=True,
     )
 
-    def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        return self.begin(context)
-
-    def steps(self, context: Any) -> Generator[float, None, None]:
+    def steps(self, context: Any) -> Steps:
         catch_up()
-        root, given = active_root(context), self.properties
-        is_set = given.is_property_set
-        player = preset_player(given.preset) if is_set("preset") else player_of(root)
-        player = replace(player, **{name: given[name] for name in PLAYER_FIELDS if is_set(name)})
-        start = given.start[:] if is_set("start") else marked_start(root)
-        goals = {"The goal": given.goal[:]} if is_set("goal") else marked_goals(root)
-        report = yield from run_check(root, player, start, goals, everywhere=given.everywhere)
+        root = active_root(context)
+        player = preset_player(self.preset) if self.given("preset") else player_of(root)
+        player = replace(
+            player, **{name: getattr(self, name) for name in PLAYER_FIELDS if self.given(name)}
+        )
+        start = self.start[:] if self.given("start") else marked_start(root)
+        goals = {"The goal": self.goal[:]} if self.given("goal") else marked_goals(root)
+        report = yield from run_check(root, player, start, goals, everywhere=self.everywhere)
 
         context = bpy.context  # The one that was passed in ended with its event.
         keep_report(root, report)

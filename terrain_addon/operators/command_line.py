@@ -23,8 +23,6 @@ from .export_settings import KarstExportSettings, directory_of, options_of, save
 
 DONE, FAILED, MISUSED, STOPPED = 0, 1, 2, 130
 
-_undo = ExitStack()
-
 
 def main(words: list[str]) -> int:
     try:
@@ -136,10 +134,6 @@ def _open(blend: Path, name: str | None) -> Any:
     return roots[name]
 
 
-def register() -> None:
+def register(undo: ExitStack) -> None:
     utils: Any = bpy.utils
-    _undo.callback(utils.unregister_cli_command, utils.register_cli_command("karst", main))
-
-
-def unregister() -> None:
-    _undo.close()
+    undo.callback(utils.unregister_cli_command, utils.register_cli_command("karst", main))

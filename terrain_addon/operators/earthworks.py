@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ..core.arrays import Floats
 from ..core.earthworks.flooding import flood
@@ -16,9 +17,9 @@ from ..scene.create import select_only
 from ..scene.layers.byproducts import byproducts_of, roads_and_water, spill_message
 from ..scene.layers.linking import link_objects, link_to
 from ..scene.layers.tracking import catch_up
+from ..scene.links.kinds import Recipe, recipe_of
 from ..scene.links.networks import root_scale_of
 from ..scene.links.new_objects import kept_on_success, new_curve, new_marker
-from ..scene.links.recipe import Recipe, recipe_of
 from ..scene.properties import declare
 from ..scene.properties.earthwork_settings import EarthworkSettings
 from ..scene.roots import active_root
@@ -26,6 +27,7 @@ from ..scene.runtime.terrain import terrain_of
 from ..scene.shading.layer_list import layer_named, layers_of
 from .base import KarstOperator
 from .ground_clicks import ClickingOperator
+from .ground_tools import middle_of
 from .sculpt import KarstStrokePoint
 from .shapes import LinkOperator
 
@@ -179,7 +181,7 @@ class KARST_OT_find_route(_RoadOptions, ClickingOperator):
     goal = declare.point("Goal", "The other end, in world space")
 
     def has_points(self) -> bool:
-        return bool(self.properties.is_property_set("goal"))
+        return self.given("goal")
 
     def take(self, points: list[Floats]) -> None:
         self.start, self.goal = points
@@ -222,17 +224,15 @@ class KARST_OT_add_lake(ClickingOperator):
     is_sea = declare.like(EarthworkSettings.is_sea, once=True)
 
     def has_points(self) -> bool:
-        return bool(self.properties.is_property_set("location"))
+        return self.given("location")
 
     def take(self, points: list[Floats]) -> None:
         self.location = points[0]
 
     def run(self, context: Any) -> None:
         root = active_root(context)
-        if not self.has_points():
-            self.location = context.scene.cursor.location
         terrain = terrain_of(root)
-        point = terrain.to_local([self.location[:]])[0]
+        point = np.array(middle_of(self, context, terrain))
         water = flood(terrain.field, point / terrain.field.lattice.voxel_size)
         marker = new_marker("Sea" if self.is_sea else "Lake", root, point)
         _link_new(context, root, marker, recipe_of(self))

@@ -1,13 +1,11 @@
 """The operators of the list of edit layers."""
 
-from collections.abc import Generator
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ..core.errors import KarstError
-from ..core.sculpt.guide import pick
+from ..core.steps import Steps
 from ..scene.create import select_only
 from ..scene.layers import operations
 from ..scene.layers.boxes import box_at, copy_to_layer
@@ -17,18 +15,13 @@ from ..scene.layers.picking import activate, entry_at
 from ..scene.layers.refresh import put_back
 from ..scene.layers.tracking import notice_change, paused, running_jobs
 from ..scene.layers.watch import watch_of
-from ..scene.notices import set_status
 from ..scene.properties import declare
 from ..scene.roots import active_root, check_editable, is_root, settings_of
 from ..scene.runtime.terrain import terrain_of
-from ..scene.viewing.picking import Viewport
 from .base import KarstOperator
+from .ground_clicks import GroundClickOperator
 from .ground_tools import LOCATION, middle_of
 from .progress import LongOperator
-
-Steps = Generator[float, None, None]
-
-_LAYER = declare.text("Layer", "The name of the layer. If empty, the active one", once=True)
 
 
 class _StackOperator(LongOperator):
@@ -36,8 +29,7 @@ class _StackOperator(LongOperator):
 
     bl_options = {"UNDO"}
 
-    def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        return self.begin(context)
+    name = declare.text("Layer", "The name of the layer. If empty, the active one", once=True)
 
 
 class KARST_OT_add_edit_layer(KarstOperator):
@@ -49,7 +41,7 @@ class KARST_OT_add_edit_layer(KarstOperator):
     name = declare.text("Name", "The layer's name", default="Layer", once=True)
 
     def run(self, context: bpy.types.Context) -> None:
-        operations.add_layer(active_root(context), self.properties.name or "Layer")
+        operations.add_layer(active_root(context), self.name or "Layer")
 
 
 class KARST_OT_remove_edit_layer(_StackOperator):
@@ -57,11 +49,9 @@ class KARST_OT_remove_edit_layer(_StackOperator):
 
     bl_label = "Delete Edit Layer"
 
-    name = _LAYER
-
     def steps(self, context: Any) -> Steps:
         root = active_root(context)
-        yield from operations.remove_layer(root, entry_named(root, self.properties.name))
+        yield from operations.remove_layer(root, entry_named(root, self.name))
         if not context.view_layer.objects.active:  # it was the handle
             select_only(context.view_layer, root)
 
@@ -71,12 +61,11 @@ class KARST_OT_move_edit_layer(_StackOperator):
 
     bl_label = "Move Edit Layer"
 
-    name = _LAYER
     index = declare.integer("Index", "Its new place, from 0 for the oldest", once=True)
 
     def steps(self, context: Any) -> Steps:
         root = active_root(context)
-        yield from operations.move_layer(root, entry_named(root, self.properties.name), self.index)
+        yield from operations.move_layer(root, entry_named(root, self.name), self.index)
 
 
 class KARST_OT_duplicate_edit_layer(KarstOperator):
@@ -85,13 +74,13 @@ class KARST_OT_duplicate_edit_layer(KarstOperator):
     bl_label = "Duplicate Edit Layer"
     bl_options = {"UNDO"}
 
-    name = _LAYER
+    name = _StackOperator.name
 
     def execute(self, context: Any) -> set[Any]:
         with self.reporting():
             root = active_root(context)
             check_editable(root)
-            entry = entry_named(root, self.properties.name)
+            entry = entry_named(root, self.name)
             if not entry.object or entry.key in watch_of(root).deleted:
                 raise KarstError(f"The object of '{entry.name}' was deleted")
             with paused():
@@ -105,11 +94,9 @@ class KARST_OT_merge_edit_layer(_StackOperator):
 
     bl_label = "Merge Edit Layer"
 
-    name = _LAYER
-
     def steps(self, context: Any) -> Steps:
         root = active_root(context)
-        yield from operations.merge_layer(root, entry_named(root, self.properties.name))
+        yield from operations.merge_layer(root, entry_named(root, self.name))
         if not context.view_layer.objects.active:
             select_only(context.view_layer, root)
 
@@ -119,7 +106,6 @@ class KARST_OT_group_edit_layer(_StackOperator):
 
     bl_label = "Group Edit Layers"
 
-    name = _LAYER
     group = declare.text(
         "Group",
         "The group's name. It is made if need be, and an empty name means none",
@@ -128,14 +114,14 @@ class KARST_OT_group_edit_layer(_StackOperator):
     )
 
     def steps(self, context: Any) -> Steps:
-        root, name = active_root(context), self.properties.name
+        root, name = active_root(context), self.name
         entry, selected = entry_named(root, name), set(context.view_layer.objects.selected)
         entries = settings_of(root).edit_layers
         chosen = [e for e in entries if e == entry or (not name and e.object in selected)]
         yield from operations.group_layers(root, chosen, self.group)
 
 
-class KARST_OT_copy_to_layer(_StackOperator):
+class KARST_OT_copy_to_layer(LongOperator):
     """Copy or cut the work in a box around the 3D cursor into a new layer, to move or reuse it"""
 
     bl_label = "Copy Box to Layer"
@@ -164,18 +150,19 @@ class KARST_OT_copy_to_layer(_StackOperator):
         target = context.scene.objects.get(self.terrain) if self.terrain else source
         if not (target and is_root(target)):
             raise KarstError(f"The scene has no terrain '{self.terrain}'")
-        terrain, name = terrain_of(source), self.properties.name or "Copy"
+        terrain, name = terrain_of(source), self.name or "Copy"
         box = box_at(terrain, middle_of(self, context, terrain), self.size[:])
         activate(
             context, target, (yield from copy_to_layer(source, target, box, name, cut=self.cut))
         )
 
 
-class KARST_OT_pick_edit_layer(KarstOperator):
+class KARST_OT_pick_edit_layer(GroundClickOperator):
     """Click on the terrain to choose the layer that made the rock there"""
 
     bl_label = "Pick Edit Layer"
     bl_options = {"UNDO"}
+    prompt = "Click on the terrain to pick its layer. Esc cancels"
 
     location = declare.point("Location", "A point on the surface, in world space")
 
@@ -184,33 +171,6 @@ class KARST_OT_pick_edit_layer(KarstOperator):
         entry = entry_at(terrain, terrain.to_local([self.location[:]])[0])
         activate(context, terrain.root, entry.object, entry.key)
         self.report({"INFO"}, f"'{entry.name}' made this")
-
-    def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        if self.properties.is_property_set("location") or not context.area:
-            return self.execute(context)
-        context.window.cursor_modal_set("EYEDROPPER")
-        set_status("Click on the terrain to pick its layer. Esc cancels")
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
-
-    def modal(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        if event.value != "PRESS" or event.type not in ("LEFTMOUSE", "RIGHTMOUSE", "ESC"):
-            return {"PASS_THROUGH" if "MOUSE" in event.type else "RUNNING_MODAL"}
-        self.cancel(context)
-        with self.reporting():
-            root = active_root(context)
-            region = [r for r in context.area.regions if r.type == "WINDOW"][-1]
-            with context.temp_override(region=region):
-                view = Viewport(context, root)
-            hit = pick(terrain_of(root).field, view.ray_at(event.mouse_x, event.mouse_y))
-            if hit and event.type == "LEFTMOUSE":
-                self.location = view.to_world[:3] @ np.append(hit.position, 1)
-                return self.execute(context)
-        return {"CANCELLED"}
-
-    def cancel(self, context: Any) -> None:
-        context.window.cursor_modal_restore()
-        set_status(None)
 
 
 class KARST_OT_wait_for_layers(bpy.types.Operator):

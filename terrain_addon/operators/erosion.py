@@ -1,6 +1,5 @@
 """Erode Landscape and Add Height Stamp."""
 
-from collections.abc import Generator
 from typing import Any
 
 import bpy
@@ -8,6 +7,7 @@ import bpy
 from ..core.errors import KarstError
 from ..core.field.open_ground import height_under
 from ..core.reliefs.height_stamp import StampImage, StampRecipe
+from ..core.steps import Steps
 from ..files.heightmap import read_heightmap
 from ..files.paths import absolute_path
 from ..scene.layers import reliefs
@@ -29,8 +29,6 @@ from .base import KarstOperator
 from .ground_tools import LOCATION, middle_of
 from .progress import LongOperator
 
-Steps = Generator[float, None, None]
-
 _EROSION_VALUES = ("preset", "seed", *EROSION_SLIDERS, "sea_level", "resolution")
 
 
@@ -38,9 +36,6 @@ class _PatchOperator(LongOperator):
     """An operator that can mark out a patch of ground with a handle."""
 
     bl_options = {"UNDO"}
-
-    def given(self, name: str) -> bool:
-        return bool(self.properties.is_property_set(name))
 
     def middle_and_width(self, context: Any, terrain: Terrain) -> tuple[list[float], float]:
         """Return the patch's place in the root's space: by default on the ground at the cursor."""
@@ -94,9 +89,6 @@ class KARST_OT_erode_landscape(_PatchOperator):
     size = declare.length("Size", "The region's width. If left out, half the terrain's", once=True)
     edge = declare.unclamped(KarstGroundPatch.edge)
 
-    def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        return self.begin(context)
-
     def steps(self, context: Any) -> Steps:
         root, region = active_root(context), None
         if self.area == "REGION" or self.given("location") or self.given("size"):
@@ -129,8 +121,7 @@ cursor, as a layer that stays movable"""
     )
 
     def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.browse(context)
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout

@@ -2,13 +2,13 @@
 
 import textwrap
 import time
-from collections.abc import Generator
 from contextlib import closing
 from typing import Any
 
 import bpy
 
 from ..core.errors import KarstError
+from ..core.steps import Steps
 from ..files.export.background.whole_export import export_in_background, suits_background
 from ..files.export.export_options import ExportOptions, parse_shard
 from ..files.export.layouts import LAYOUTS
@@ -133,7 +133,7 @@ class KARST_OT_export(ExportProperties, LongOperator):  # type: ignore[misc]  # 
         else:
             self.report({"WARNING"}, "Export cancelled. The folder is as it was")
 
-    def steps(self, context: Any) -> Generator[float, None, None]:
+    def steps(self, context: Any) -> Steps:
         windows = context.window_manager.windows
         if any("KARST_OT_export" in window.modal_operators for window in windows):
             raise KarstError("An export is running. Wait for it, or cancel it with Esc")

@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -180,12 +181,13 @@ class Pilot:
         context.area.tag_redraw()
 
 
-pilot: Pilot | None = None
+def current_pilot() -> Pilot | None:
+    pilot: Pilot | None = state.pilot
+    return pilot
 
 
 def _land(context: bpy.types.Context) -> None:
-    global pilot
-    flown, pilot = pilot, None
+    flown, state.pilot = current_pilot(), None
     if flown:
         flown.land(context)
 
@@ -208,22 +210,21 @@ class KARST_OT_fly(KarstOperator):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         in_view = context.area is not None and context.area.type == "VIEW_3D"
-        return in_view and pilot is None and not bpy.app.background
+        return in_view and state.pilot is None and not bpy.app.background
 
     def run(self, context: bpy.types.Context) -> None:
         raise KarstError("Fly needs the keyboard and the mouse: call it with 'INVOKE_DEFAULT'")
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
-        global pilot
         assert context.window_manager
         with self.reporting():
-            pilot = Pilot(context, event, walk=self.walk)
+            state.pilot = Pilot(context, event, walk=self.walk)
             context.window_manager.modal_handler_add(self)
             return {"RUNNING_MODAL"}
         return {"CANCELLED"}
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
-        pressed = event.type if event.value == "PRESS" else ""
+        pilot, pressed = current_pilot(), event.type if event.value == "PRESS" else ""
         with reported_once():
             if pilot and pressed in {"ESC", "RIGHTMOUSE"}:
                 pilot.go_back(context)
@@ -251,5 +252,5 @@ def _navigation_menu(menu: Any, context: bpy.types.Context) -> None:
 menus = (("VIEW3D_MT_view_navigation", _navigation_menu),)
 
 
-def unregister() -> None:
-    _land(bpy.context)
+def register(undo: ExitStack) -> None:
+    undo.callback(lambda: _land(bpy.context))

@@ -1,12 +1,12 @@
 """Getting about: taking the view to the ground, to an edit layer or to a cave's entrance."""
 
-from collections.abc import Generator
 from typing import Any
 
 import bpy
 import numpy as np
 
 from ..core.errors import KarstError
+from ..core.steps import Steps
 from ..core.walking.entrances import find_entrances
 from ..core.walking.sight import place_of_work
 from ..scene.layers.entries import entry_named, members_of
@@ -19,7 +19,7 @@ from ..scene.transforms import root_matrix
 from ..scene.viewing.views import movable_space, read_view
 from ..scene.walking.visits import present_back, visit
 from .base import KarstOperator
-from .ground_click import GroundClickOperator
+from .ground_clicks import GroundClickOperator
 from .progress import LongOperator
 
 _GROUND_DISTANCE, _ENTRANCE_DISTANCE = 15.0, 8.0  # player's heights
@@ -54,7 +54,7 @@ class KARST_OT_go_to_layer(KarstOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         root, space = active_root(context), movable_space(context)
-        entry, field = entry_named(root, self.properties.name), terrain_of(root).field
+        entry, field = entry_named(root, self.name), terrain_of(root).field
         keys = {member.key for member in members_of(root, entry)}
         layers = [layer for layer in field.edits.layers.values() if layer.info.entry in keys]
         bricks = [brick for layer in layers for grid in layer.shown.values() for brick in grid]
@@ -79,10 +79,7 @@ class KARST_OT_go_to_entrance(LongOperator):
         once=True,
     )
 
-    def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        return self.begin(context)
-
-    def steps(self, context: Any) -> Generator[float, None, None]:
+    def steps(self, context: Any) -> Steps:
         root, space = active_root(context), movable_space(context)
         field, player, known = terrain_of(root).field, player_of(root), state.of(root)
         size, matrix = field.lattice.voxel_size, np.array(root_matrix(root))
@@ -90,7 +87,7 @@ class KARST_OT_go_to_entrance(LongOperator):
         entrances = yield from find_entrances(field.snapshot(), in_voxels)
         if not entrances:
             raise KarstError("The terrain has no cave with an entrance")
-        index = self.index if self.properties.is_property_set("index") else known.next_entrance
+        index = self.index if self.given("index") else known.next_entrance
         index %= len(entrances)
         known.next_entrance = index + 1
         point, outward = entrances[index]

@@ -1,4 +1,4 @@
-"""Operators that first gather points, which the user clicks or draws on the terrain."""
+"""Operators that first take one point or several, which the user shows on the terrain."""
 
 import math
 from typing import Any
@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.errors import KarstError
 from ..core.sculpt.guide import pick
 from ..scene.notices import redraw, set_status
 from ..scene.roots import active_root
@@ -19,6 +20,43 @@ _DRAWN_SPACING = 45  # pixels between the points that a drag leaves
 _SAME_PLACE = 5  # pixels
 _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NUMPAD_", "NDOF")
 _CONFIRM = {"RET", "NUMPAD_ENTER", "SPACE", "RIGHTMOUSE"}
+
+
+class GroundClickOperator(KarstOperator):
+    """Subclasses have a `location`, which one click fills in before `run`."""
+
+    prompt = "Click the ground  |  Esc: cancel"
+
+    def point_under(self, context: Any, x: int, y: int) -> Any:
+        """Return the world-space point that a click at a pixel of the window means, or None."""
+        return point_on_ground(context, x, y)
+
+    def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
+        if self.given("location"):
+            return self.execute(context)
+        if not (context.area and context.area.type == "VIEW_3D"):
+            self.report({"ERROR"}, "This needs a 3D view to click in")
+            return {"CANCELLED"}
+        context.window.cursor_modal_set("EYEDROPPER")
+        set_status(self.prompt)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: bpy.types.Event) -> set[Any]:
+        if event.value != "PRESS" or event.type not in ("LEFTMOUSE", "RIGHTMOUSE", "ESC"):
+            return {"PASS_THROUGH"}  # so that the user can still move the view
+        self.cancel(context)
+        with self.reporting():
+            if event.type == "LEFTMOUSE":
+                if (point := self.point_under(context, event.mouse_x, event.mouse_y)) is None:
+                    raise KarstError("There is no ground under the mouse")
+                self.properties.location = point
+                return self.execute(context)
+        return {"CANCELLED"}
+
+    def cancel(self, context: Any) -> None:
+        context.window.cursor_modal_restore()
+        set_status(None)
 
 
 class ClickingOperator(KarstOperator):
@@ -61,7 +99,7 @@ class ClickingOperator(KarstOperator):
             self._is_pressed = is_press
         mouse, point = (event.mouse_x, event.mouse_y), None
         with self.reporting():
-            point = _ground_under(context, *mouse)
+            point = point_on_ground(context, *mouse)
         if point is not None:
             is_dragged = self._is_pressed and not self.clicks
             is_click = event.type == "LEFTMOUSE" and (is_press or not self.clicks)
@@ -87,11 +125,17 @@ class ClickingOperator(KarstOperator):
         return self.execute(context)
 
 
-def _ground_under(context: Any, x: int, y: int) -> Floats | None:
+def point_on_ground(context: Any, x: int, y: int) -> Floats | None:
     """Return the world-space point of the terrain at a pixel of the window, if there is one."""
     root = active_root(context)
-    region = [region for region in context.area.regions if region.type == "WINDOW"][-1]
-    with context.temp_override(region=region):
+    with context.temp_override(region=region_under(context, x, y)):
         view = Viewport(context, root)
     hit = pick(terrain_of(root).field, view.ray_at(x, y))
     return view.to_world[:3] @ np.append(hit.position, 1) if hit else None
+
+
+def region_under(context: Any, x: int, y: int) -> Any:
+    """Return the quarter of a quad view that holds a pixel of the window, or else the main view."""
+    views = [region for region in context.area.regions if region.type == "WINDOW"]
+    under = (r for r in views if 0 <= x - r.x < r.width and 0 <= y - r.y < r.height)
+    return next(under, views[-1])

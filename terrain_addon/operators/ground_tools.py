@@ -23,10 +23,9 @@ LOCATION = declare.point(
 )
 
 
-def middle_of(operator: Any, context: Any, terrain: Terrain) -> list[float]:
-    if not operator.properties.is_property_set("location"):
-        operator.location = context.scene.cursor.location
-    return list(terrain.to_local([operator.location[:]])[0].tolist())
+def middle_of(operator: KarstOperator, context: Any, terrain: Terrain) -> list[float]:
+    """Return an operator's location in the root's space."""
+    return list(terrain.to_local([operator.location_or_cursor(context)[:]])[0].tolist())
 
 
 class KARST_OT_remove_debris(KarstOperator):

@@ -133,7 +133,7 @@ class KARST_OT_import_heightmap(_ChosenFiles, ReadSettings, KarstOperator):
             heightmap, fitted = self._fit(context)
         finally:
             self._read = None  # Blender keeps an operator long after it has run
-        detail = self.detail if self.properties.is_property_set("detail") else None
+        detail = self.detail if self.given("detail") else None
         name = name_of(self._paths())
         if self.replace:
             replace_heightmap(active_root(context), heightmap, fitted, name, detail)
@@ -162,7 +162,7 @@ class KARST_OT_import_heightmap(_ChosenFiles, ReadSettings, KarstOperator):
         given = {
             name: getattr(self, name)
             for name in _SCALE
-            if self.properties.is_property_set(name) and getattr(self, name) != suggested.get(name)
+            if self.given(name) and getattr(self, name) != suggested.get(name)
         }
         current = current_scale(active_root(context)) if self.replace else None
         options = self.read_options("size" in given and ".hgt" in paths[0].name.lower())
@@ -195,9 +195,7 @@ class KARST_OT_choose_heightmap(_ChosenFiles, KarstOperator):
     )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
-        assert context.window_manager
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.browse(context)
 
     def run(self, context: bpy.types.Context) -> None:
         paths = self.chosen_paths()

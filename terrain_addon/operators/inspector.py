@@ -1,5 +1,6 @@
 """Telling the inspector where the mouse is, by a key map: a modal operator would stop autosave."""
 
+from contextlib import ExitStack
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -15,7 +16,6 @@ from ..scene.runtime.terrain import Terrain, loaded_terrain
 from ..scene.viewing.picking import Viewport
 
 _pointed: WeakKeyDictionary[Terrain, list[float] | None] = WeakKeyDictionary()
-_keys: list[tuple[bpy.types.KeyMap, bpy.types.KeyMapItem]] = []
 
 
 def inspected_chunk(terrain: Terrain) -> Node | None:
@@ -52,15 +52,9 @@ class KARST_OT_inspect(bpy.types.Operator):
         return {"PASS_THROUGH"}
 
 
-def register() -> None:
+def register(undo: ExitStack) -> None:
     manager = bpy.context.window_manager
     if manager and (config := manager.keyconfigs.addon):
         keymap = config.keymaps.new("3D View", space_type="VIEW_3D")
         item = keymap.keymap_items.new("karst.inspect", "MOUSEMOVE", "ANY", any=True)
-        _keys.append((keymap, item))
-
-
-def unregister() -> None:
-    for keymap, item in _keys:
-        keymap.keymap_items.remove(item)
-    _keys.clear()
+        undo.callback(keymap.keymap_items.remove, item)

@@ -57,7 +57,7 @@ class KARST_OT_add_material_layer(KarstOperator):
     )
 
     def run(self, context: bpy.types.Context) -> None:
-        editing.add_layer(active_root(context), self.properties.name)
+        editing.add_layer(active_root(context), self.name)
 
 
 class KARST_OT_move_material_layer(KarstOperator):
@@ -71,7 +71,7 @@ class KARST_OT_move_material_layer(KarstOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         root = active_root(context)
-        editing.move_layer(root, _or_active(root, self.properties.name), self.index)
+        editing.move_layer(root, _or_active(root, self.name), self.index)
 
 
 class KARST_OT_remove_material_layer(KarstOperator):
@@ -84,7 +84,7 @@ class KARST_OT_remove_material_layer(KarstOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         root = active_root(context)
-        editing.remove_layer(root, _or_active(root, self.properties.name))
+        editing.remove_layer(root, _or_active(root, self.name))
 
 
 class KARST_OT_use_layered_material(KarstOperator):
@@ -123,17 +123,15 @@ class KARST_OT_load_textures(KarstOperator):
     filter_folder = declare.switch(default=True, description="Show folders", hidden=True)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
-        assert context.window_manager
         self.hide_repeats = True
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.browse(context)
 
     def run(self, context: bpy.types.Context) -> None:
         root = active_root(context)
         layer = layer_in(root, channel_of(self.layer))
         names = [file.name for file in self.files if file.name]
         found = load_texture_set(absolute_path(self.directory), names)
-        if self.properties.is_property_set("hide_repeats"):
+        if self.given("hide_repeats"):
             found["hide_repeats"] = self.hide_repeats
         with editing.changing_layers(root):
             for name, value in found.items():

@@ -63,7 +63,7 @@ class MouseStroke:
             raise KarstError("The terrain is hidden")
         settings = tool_settings(context, self.brush)
         for name in SHARED:
-            if not self.properties.is_property_set(name):
+            if not self.given(name):
                 setattr(self, name, getattr(settings, name))
         is_solid = BRUSHES[self.brush].spread == "SWEEP"
         if event.shift and BRUSHES[self.brush].smoother:

@@ -1,12 +1,11 @@
 """Long work in a modal loop, which shows its progress and which Esc cancels."""
 
 import time
-from collections.abc import Generator
 from typing import Any
 
 import bpy
 
-from ..core.steps import finished
+from ..core.steps import Steps, finished
 from .base import KarstOperator
 
 _SLICE = 0.1  # seconds of work between two looks at the keyboard
@@ -18,7 +17,7 @@ class LongOperator(KarstOperator):
 
     _timer: Any = None
 
-    def steps(self, context: Any) -> Generator[float, None, None]:
+    def steps(self, context: Any) -> Steps:
         """Yield the share that is done. If it is closed early, it must leave nothing changed."""
         raise NotImplementedError
 
@@ -30,6 +29,9 @@ class LongOperator(KarstOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         finished(self.steps(context))
+
+    def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
+        return self.begin(context)
 
     def begin(self, context: Any) -> set[Any]:
         self.scale_lengths()

@@ -23,7 +23,7 @@ without Karst"""
         root, scene = active_root(context), context.scene
         assert scene
         first, last = (
-            getattr(self if self.properties.is_property_set(name) else scene, name)
+            getattr(self if self.given(name) else scene, name)
             for name in ("frame_start", "frame_end")
         )
         bake_shot(scene, root, first, last)

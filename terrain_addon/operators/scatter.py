@@ -8,7 +8,6 @@ from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_
 from ..core.errors import KarstError
 from ..scene.chunks.chunk_objects import is_chunk
 from ..scene.create import select_only
-from ..scene.notices import set_status
 from ..scene.properties import declare
 from ..scene.properties.scatter_settings import KarstScatterSet
 from ..scene.roots import active_root, root_of
@@ -16,6 +15,7 @@ from ..scene.scattering.make_real import make_real
 from ..scene.scattering.set_list import add_set, index_of, remove_set
 from ..scene.scattering.starter import STARTERS, add_starters
 from .base import KarstOperator
+from .ground_clicks import GroundClickOperator, region_under
 
 
 class KARST_OT_add_scatter(KarstOperator):
@@ -48,7 +48,7 @@ class KARST_OT_add_scatter(KarstOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         values = {"place": self.place, "density": self.density, "spacing": self.spacing}
-        if self.properties.is_property_set("seed"):
+        if self.given("seed"):
             values["seed"] = self.seed
         for kind, blocks in (("collection", bpy.data.collections), ("object", bpy.data.objects)):
             if name := getattr(self, kind):
@@ -91,62 +91,34 @@ class KARST_OT_remove_scatter(KarstOperator):
         remove_set(root, index_of(root, self.name))
 
 
-class KARST_OT_make_instance_real(KarstOperator):
+class KARST_OT_make_instance_real(GroundClickOperator):
     """Click a scattered instance to turn it into an ordinary object"""
 
     bl_label = "Make Instance Real"
     bl_options = {"UNDO"}
+    prompt = "Click an instance to make it a real object. Esc cancels"
 
     location = declare.point(
         "Location", "Take the instance nearest to this, in world space. If left out, the 3D cursor"
     )
     name = declare.text("Set", "The only set to look in, if any", once=True)
 
-    def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        if (
-            self.properties.is_property_set("location")
-            or not context.area
-            or context.area.type != "VIEW_3D"
-        ):
-            return self.execute(context)
-        context.window.cursor_modal_set("EYEDROPPER")
-        set_status("Click an instance to make it a real object. Esc cancels")
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
-
-    def modal(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        if event.value != "PRESS" or event.type not in ("LEFTMOUSE", "RIGHTMOUSE", "ESC"):
-            return {"PASS_THROUGH"}
-        self.cancel(context)
-        if event.type != "LEFTMOUSE" or (clicked := _clicked(context, event)) is None:
-            return {"CANCELLED"}
-        self.location = clicked
-        return self.execute(context)
-
-    def cancel(self, context: Any) -> None:
-        context.window.cursor_modal_restore()
-        set_status(None)
+    def point_under(self, context: Any, x: int, y: int) -> Any:
+        """Return the origin of the instance at a pixel, or else the point of ground there."""
+        region = region_under(context, x, y)
+        view = region, region.data, (x - region.x, y - region.y)
+        ray = region_2d_to_origin_3d(*view), region_2d_to_vector_3d(*view)
+        is_hit, point, _, _, obj, matrix = context.scene.ray_cast(
+            context.evaluated_depsgraph_get(), *ray
+        )
+        if not is_hit:
+            return None
+        return point if is_chunk(obj) else matrix.translation
 
     def run(self, context: Any) -> None:
         root = active_root(context)
         if self.name:
             index_of(root, self.name)
-        given = self.properties.is_property_set("location")
-        obj = make_real(
-            root, (self.location if given else context.scene.cursor.location)[:], self.name
-        )
+        obj = make_real(root, self.location_or_cursor(context)[:], self.name)
         if context.mode == "OBJECT":
             select_only(context.view_layer, obj)
-
-
-def _clicked(context: Any, event: bpy.types.Event) -> Any:
-    """Return the origin of the instance under the mouse, or else the point of ground there."""
-    region = next(each for each in context.area.regions if each.type == "WINDOW")
-    view = region, region.data, (event.mouse_x - region.x, event.mouse_y - region.y)
-    ray = region_2d_to_origin_3d(*view), region_2d_to_vector_3d(*view)
-    is_hit, point, _, _, obj, matrix = context.scene.ray_cast(
-        context.evaluated_depsgraph_get(), *ray
-    )
-    if not is_hit:
-        return None
-    return point if is_chunk(obj) else matrix.translation

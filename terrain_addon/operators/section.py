@@ -5,15 +5,13 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.sculpt.guide import UP, pick
+from ..core.sculpt.guide import UP
 from ..scene.brush_settings import active_brush, tool_settings
 from ..scene.properties import declare
-from ..scene.roots import active_root
-from ..scene.runtime.terrain import terrain_of
 from ..scene.viewing import section_plane as section
-from ..scene.viewing.picking import Viewport
 from .base import KarstOperator
 from .brush_keys import is_for_other_keymap
+from .ground_clicks import point_on_ground
 
 
 class KARST_OT_section(KarstOperator):
@@ -52,10 +50,8 @@ class KARST_OT_section(KarstOperator):
             return
         point, back = np.array(view.view_location), np.array(view.view_matrix)[2, :3]
         if kind == "MOUSE" and hasattr(self, "_mouse") and context.region_data:
-            root = active_root(context)
-            port = Viewport(context, root)
-            if hit := pick(terrain_of(root).field, port.ray_at(*self._mouse)):
-                point = port.to_world[:3] @ np.append(hit.position, 1)
+            clicked = point_on_ground(context, *self._mouse)
+            point = point if clicked is None else clicked
         level = np.hypot(*back[:2])
         if kind == "TOP" or level < (0.8 if kind == "MOUSE" else 1e-3):
             section.cut(context, point, UP)

@@ -1,20 +1,19 @@
 """Tunnel from Curve, Stamp Mesh, and applying and removing them."""
 
-from collections.abc import Generator
 from typing import Any
 
 import bpy
 
 from ..core.caves.passage_types import NATURAL_PROFILES, NATURAL_ROUGHNESS
 from ..core.errors import KarstError
-from ..scene.layers.entries import entry_with
+from ..core.steps import Steps
+from ..scene.layers.entries import entry_of
 from ..scene.layers.linking import apply_link, can_be_shape, link_objects, link_to
 from ..scene.layers.operations import remove_layer
 from ..scene.layers.tracking import catch_up
 from ..scene.links.family import is_present
-from ..scene.links.kinds import KINDS
+from ..scene.links.kinds import KINDS, Recipe, recipe_of
 from ..scene.links.networks import add_vertex_radii, has_skin, is_network, root_scale_of
-from ..scene.links.recipe import Recipe, recipe_of
 from ..scene.properties import declare
 from ..scene.properties.links import HEIGHT, WIDTH, KarstLink
 from ..scene.roots import active_root, root_of
@@ -32,7 +31,7 @@ class LinkOperator(LongOperator):
     bl_options = {"REGISTER", "UNDO"}
     kind: str
 
-    def steps(self, context: Any) -> Generator[float, None, None]:
+    def steps(self, context: Any) -> Steps:
         catch_up()
         root, objects = root_for_selection(context), context.view_layer.objects
         kind = KINDS[self.kind]
@@ -57,9 +56,6 @@ class LinkOperator(LongOperator):
 
     def finish(self, obj: Any) -> None:
         """Do what remains for an object that has been linked."""
-
-    def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        return self.begin(context)
 
 
 class KARST_OT_tunnel_from_curve(LinkOperator):
@@ -131,21 +127,19 @@ class KARST_OT_stamp_mesh(LinkOperator):
 class _ShapeOperator(LongOperator):
     bl_options = {"UNDO"}
 
-    def invoke(self, context: Any, event: bpy.types.Event) -> set[Any]:
-        return self.begin(context)
+    object = declare.text(
+        "Object", "The name of the curve or mesh. If empty, the active object", once=True
+    )
 
-    def link_of(self, context: Any, name: str) -> tuple[bpy.types.Object, Any]:
+    def link_of(self, context: Any) -> tuple[bpy.types.Object, Any]:
         root = active_root(context)
-        obj = bpy.data.objects.get(name) if name else context.view_layer.objects.active
+        obj = (
+            bpy.data.objects.get(self.object) if self.object else context.view_layer.objects.active
+        )
         link = link_to(root, obj)
         if not (link and is_present(obj)):
             raise KarstError(f"Select the curve or mesh of one of the shapes of '{root.name}'")
         return root, link
-
-
-_OBJECT = declare.text(
-    "Object", "The name of the curve or mesh. If empty, the active object", once=True
-)
 
 
 class KARST_OT_apply_shape(_ShapeOperator):
@@ -153,11 +147,9 @@ class KARST_OT_apply_shape(_ShapeOperator):
 
     bl_label = "Apply"
 
-    object = _OBJECT
-
-    def steps(self, context: Any) -> Generator[float, None, None]:
+    def steps(self, context: Any) -> Steps:
         catch_up()
-        yield from apply_link(*self.link_of(context, self.object))
+        yield from apply_link(*self.link_of(context))
 
 
 class KARST_OT_remove_shape(_ShapeOperator):
@@ -165,10 +157,7 @@ class KARST_OT_remove_shape(_ShapeOperator):
 
     bl_label = "Remove"
 
-    object = _OBJECT
-
-    def steps(self, context: Any) -> Generator[float, None, None]:
-        root, link = self.link_of(context, self.object)
-        entry = entry_with(root, link.key)
-        assert entry
+    def steps(self, context: Any) -> Steps:
+        root, link = self.link_of(context)
+        entry = entry_of(root, link.key)
         yield from remove_layer(root, entry)

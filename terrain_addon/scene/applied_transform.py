@@ -116,11 +116,8 @@ def _pose_of_ground(
     pose = unconstrained_matrix(moved[0]) if len(moved) > len(changed) else note and note.pose
     if not (pose and is_invertible(pose)) or _is_close(pose, unconstrained_matrix(root)):
         return None
-    return (
-        pose
-        if _is_reset(unconstrained_parent_space(root).inverted_safe() @ pose, root.matrix_basis)
-        else None
-    )
+    before = unconstrained_parent_space(root).inverted_safe() @ pose
+    return pose if _is_reset(before, root.matrix_basis) else None
 
 
 def _is_reset(before: Matrix, after: Matrix) -> bool:
@@ -133,9 +130,8 @@ def _is_reset(before: Matrix, after: Matrix) -> bool:
 
 def _parts(matrix: Matrix) -> tuple[Floats, Floats, Floats]:
     """Return location, rotation and scale. The last two lose their signs, which a mirror hides."""
-    rows = np.array(matrix)[:3]
-    scale = np.linalg.norm(rows[:, :3], axis=0)
-    return rows[:, 3], abs(rows[:, :3]) / np.maximum(scale, 1e-30), scale
+    location, turn, scale = matrix.decompose()
+    return np.array(location), abs(np.array(turn.to_matrix())), abs(np.array(scale))
 
 
 def _restore(root: Any, pose: Matrix, note: _Note | None) -> None:
@@ -170,9 +166,8 @@ def _gather(root: bpy.types.Object, chunks: list[bpy.types.Object], pose: Matrix
 
 def _take_back(obj: bpy.types.Object, pose: Matrix) -> None:
     """Put a chunk back, and have its mesh refilled if that took on even a rounding error."""
-    if (obj.select_get() or not _is_close(pose, unconstrained_matrix(obj))) and pooled.was_reshaped(
-        obj
-    ):
+    was_applied = obj.select_get() or not _is_close(pose, unconstrained_matrix(obj))
+    if was_applied and pooled.was_reshaped(obj):
         mesh = pooled.own_mesh(obj)
         mesh.transform(pose.inverted_safe() @ unconstrained_matrix(obj))
         mesh[pooled.DIGEST] = f"applied:{checksum_of(mesh)}"

@@ -4,6 +4,7 @@ An error in one step is reported once, and the later steps still run.
 """
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -131,27 +132,25 @@ def _handler_for(event: str) -> Callable[..., None]:
     return handle
 
 
-_handlers = {event: bpy.app.handlers.persistent(_handler_for(event)) for event in HANDLERS}
-
-
-def register() -> None:
+def register(undo: ExitStack) -> None:
+    undo.callback(state.reset)
     listeners.update(SIGNALS)
+    undo.callback(listeners.clear)
     lengths.unit_source = metres_per_unit
-    for event, handler in _handlers.items():
-        getattr(bpy.app.handlers, event).append(handler)
+    undo.callback(setattr, lengths, "unit_source", None)
+    for event in HANDLERS:
+        handlers = getattr(bpy.app.handlers, event)
+        handlers.append(bpy.app.handlers.persistent(_handler_for(event)))
+        undo.callback(handlers.remove, handlers[-1])
     for timer in TIMERS:
         bpy.app.timers.register(timer, persistent=True)
+    undo.callback(_stop)
 
 
-def unregister() -> None:
+def _stop() -> None:
     if hasattr(bpy.data, "objects"):  # there is no data yet if registering failed at start-up
         live_stroke.abandon()
         debug_aids.strip_aids()
         head_lamp.remove_lamp()
     for timer in filter(bpy.app.timers.is_registered, TIMERS):
         bpy.app.timers.unregister(timer)
-    for event, handler in _handlers.items():
-        getattr(bpy.app.handlers, event).remove(handler)
-    listeners.clear()
-    lengths.unit_source = None
-    state.reset()

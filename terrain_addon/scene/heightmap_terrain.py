@@ -14,11 +14,12 @@ from ..core.heightmaps.fit import Fit, Scale, fit
 from ..core.heightmaps.heightmap import Heightmap, prepare
 from ..core.heightmaps.raster import ReadOptions
 from ..core.heightmaps.top_surface import top_surface
-from .chunks.mesh_data import read_positions, read_triangles
 from .create import new_terrain
+from .links.geometry import read_solid
 from .roots import check_editable, settings_of
 from .runtime.changes import changing
 from .storage.heightmap_store import remove_heightmap, store_heightmap
+from .transforms import world_matrix
 from .units import metres_per_unit
 
 
@@ -68,15 +69,10 @@ def terrain_from_mesh(
 ) -> tuple[Heightmap, Fit]:
     """Make a terrain of the object's top surface, with its modifiers, and hide the object."""
     obj.update_from_editmode()
-    evaluated = obj.evaluated_get(context.evaluated_depsgraph_get())
-    mesh: Any = evaluated.to_mesh()
-    try:
-        local, triangles = read_positions(mesh), read_triangles(mesh)
-    finally:
-        evaluated.to_mesh_clear()
+    local, triangles = read_solid(obj)
     # Loose vertices and edges must not widen the terrain.
     used, triangles = used_vertices(triangles, len(local))
-    matrix = np.array(evaluated.matrix_world, float)
+    matrix = np.array(world_matrix(obj), float)
     points = local[used] @ matrix[:3, :3].T
     try:
         raster = top_surface(points * metres_per_unit(), triangles)

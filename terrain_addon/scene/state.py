@@ -71,6 +71,8 @@ class RuntimeState:
     layers: LayerState = field(default_factory=LayerState)
     stroke: Any = None  # runtime/live_stroke.py: the `LiveStroke` that is being drawn
     sketch: list[list[float]] = field(default_factory=list)  # the world points being clicked
+    pinned_cursor: tuple[int, int] | None = None  # its pixel, while the mouse sets a brush's size
+    pilot: Any = None  # operators/fly.py: the `Pilot` of the flight that is under way
     is_quiet: bool = False  # see `quietly`
     is_rendering: bool = False
     only_exports: bool = False  # this is an export's background Blender, which shows nothing

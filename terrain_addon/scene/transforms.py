@@ -143,8 +143,7 @@ def _evaluate_apart(obj: bpy.types.Object) -> Matrix:
         scene.collection.objects.link(probe)
         layer = scene.view_layers[0]
         layer.update()
-        matrix: Matrix = obj.evaluated_get(layer.depsgraph).matrix_world.copy()
-        return matrix
+        return obj.evaluated_get(layer.depsgraph).matrix_world.copy()
     finally:
         bpy.data.batch_remove([probe, scene])
         _update_view_layer()  # or the removal would pass for a change by the user

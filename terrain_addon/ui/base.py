@@ -51,3 +51,13 @@ def paragraph(context: bpy.types.Context, layout: Any, text: str) -> None:
     column.scale_y = 0.8
     for line in textwrap.wrap(text, max(16, int((width - 70) / 6.2))):
         column.label(text=line)
+
+
+def alert(context: bpy.types.Context, layout: Any, text: str) -> None:
+    """Draw a paragraph in red."""
+    alert(context, layout, text)
+
+
+def draw_properties(layout: Any, owner: Any, *names: str) -> None:
+    for name in names:
+        layout.prop(owner, name)

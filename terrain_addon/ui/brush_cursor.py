@@ -1,11 +1,10 @@
 """The brush's cursor: its shape at true size, and the line where that meets the rock."""
 
+from contextlib import suppress
 from typing import Any
 
 import bpy
-import gpu
 import numpy as np
-from gpu_extras.batch import batch_for_shader
 
 from ..core.arrays import Floats
 from ..core.errors import KarstError
@@ -16,14 +15,15 @@ from ..core.sculpt.brushes import BRUSHES
 from ..core.sculpt.guide import UP, pick
 from ..core.sculpt.stroke import tip_for
 from ..core.walking.figure import figure_lines
-from ..operators.adjust_brush import pinned
 from ..scene.brush_settings import active_brush, options_of, tool_settings
 from ..scene.notices import reported_once
 from ..scene.properties.walk_settings import aids_of, player_of
 from ..scene.roots import find_root
 from ..scene.runtime import live_stroke
 from ..scene.runtime.terrain import loaded_terrain
+from ..scene.state import state
 from ..scene.viewing.picking import Viewport, placement_of
+from .overlay import pens
 
 _REMOVES, _ADDS, _OTHER = (1.0, 0.45, 0.3), (0.35, 0.75, 1.0), (1.0, 0.9, 0.45)
 _COLOURS = {
@@ -36,11 +36,8 @@ def draw_cursor(_context: Any, _tool: Any, mouse: tuple[int, int]) -> None:
     context = bpy.context
     brush = active_brush(context)
     if brush and context.region_data and (root := find_root(context)):
-        with reported_once():
-            try:
-                _draw(context, root, brush, pinned[0] if pinned else mouse)
-            except KarstError:
-                return  # a click reports it
+        with reported_once(), suppress(KarstError):  # a click reports that
+            _draw(context, root, brush, state.pinned_cursor or mouse)
 
 
 def _draw(context: Any, root: bpy.types.Object, name: str, mouse: tuple[int, int]) -> None:
@@ -71,9 +68,9 @@ def _draw(context: Any, root: bpy.types.Object, name: str, mouse: tuple[int, int
         if not is_solid and settings.strength < 1:
             faint += outline.contact(field, inner, centre, normal)
     colour = _COLOURS.get(name, _OTHER)
-    _lines(context, view, [line * size for line in faint], (*colour, 0.45), 1.0)
-    _lines(context, view, [line * size for line in bold + trail], (0.0, 0.0, 0.0, 0.4), 4.0)
-    _lines(context, view, [line * size for line in bold + trail], (*colour, 1.0), 2.0)
+    _lines(view, [line * size for line in faint], (*colour, 0.45), 1.0)
+    _lines(view, [line * size for line in bold + trail], (0.0, 0.0, 0.0, 0.4), 4.0)
+    _lines(view, [line * size for line in bold + trail], (*colour, 1.0), 2.0)
     if aids_of(context).show_figure:
         _draw_figure(context, view, field, root, centre * size)
 
@@ -95,23 +92,13 @@ def _draw_figure(
         (capsule, (1.0, 1.0, 1.0, 0.5), 1.0),
     ):
         placed: list[Floats] = [floor[0] + line @ np.linalg.pinv(turn).T for line in lines]
-        _lines(context, view, placed, colour, width)
+        _lines(view, placed, colour, width)
 
 
-def _lines(
-    context: Any, view: Viewport, lines: list[Floats], colour: tuple[float, ...], width: float
-) -> None:
+def _lines(view: Viewport, lines: list[Floats], colour: tuple[float, ...], width: float) -> None:
     pairs = [np.stack([line[:-1], line[1:]], axis=1) for line in map(view.pixels, lines)]
     ends = np.concatenate([np.empty((0, 2, 2)), *pairs])
     ends = ends[np.isfinite(ends).all(axis=(1, 2))].reshape(-1, 2)
-    if not len(ends):
-        return
-    shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
-    state: Any = gpu.state
-    shader.uniform_float("viewportSize", state.viewport_get()[2:])
-    shader.uniform_float("lineWidth", width * context.preferences.system.pixel_size)
-    shader.uniform_float("color", colour)
-    state.blend_set("ALPHA")
-    positions: Any = np.pad(ends, ((0, 0), (0, 1))).astype(np.float32)
-    batch_for_shader(shader, "LINES", {"pos": positions}).draw(shader)
-    state.blend_set("NONE")
+    pens.gpu.state.blend_set("ALPHA")
+    pens.draw_lines([pens.lines(np.pad(ends, ((0, 0), (0, 1))))], colour, width)
+    pens.gpu.state.blend_set("NONE")

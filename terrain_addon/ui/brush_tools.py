@@ -1,15 +1,16 @@
 """A toolbar tool for each brush, with its keys and their hints."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import bpy
 
 from ..core.sculpt.brushes import BRUSHES
-from ..operators.adjust_brush import pinned
 from ..operators.brush_keys import BLENDER_KEYS, INDUSTRY_KEYS, brush_keys
 from ..scene.brush_settings import TOOL_PREFIX, active_brush
 from ..scene.runtime import live_stroke
+from ..scene.state import state
 from .brush_cursor import draw_cursor
 from .brush_panel import draw_tool_settings
 
@@ -67,12 +68,9 @@ def _tool(name: str) -> type:
     return type(f"Karst{name.title()}Tool", (bpy.types.WorkSpaceTool,), members)
 
 
-_tools: list[Any] = []
-
-
 def _draw_hints(header: Any, context: bpy.types.Context) -> None:
     name = active_brush(context)
-    if not name or live_stroke.current() or pinned:
+    if not name or live_stroke.current() or state.pinned_cursor:
         return
     brush = BRUSHES[name]
     opposite = BRUSHES[brush.opposite].label if brush.opposite else ""
@@ -90,29 +88,26 @@ def _draw_hints(header: Any, context: bpy.types.Context) -> None:
             header.layout.label(text=f"  {text}" if icon == "EVENT_CTRL" else text, icon=icon)
 
 
-def register() -> None:
+def register(undo: ExitStack) -> None:
     for group in _GROUPS:
         for index, name in enumerate(group):
-            after = {_tools[-1].bl_idname} if index else None
             tool: Any = _tool(name)
-            starts_group = not index and len(group) > 1
-            bpy.utils.register_tool(tool, after=after, separator=not _tools, group=starts_group)
-            _tools.append(tool)
+            after = {TOOL_PREFIX + group[index - 1].lower()} if index else None
+            is_first, starts_group = name == _GROUPS[0][0], not index and len(group) > 1
+            bpy.utils.register_tool(tool, after=after, separator=is_first, group=starts_group)
+            undo.callback(_remove_tool, tool)
+    undo.callback(_put_down)
     bpy.types.STATUSBAR_HT_header.prepend(_draw_hints)
+    undo.callback(bpy.types.STATUSBAR_HT_header.remove, _draw_hints)
 
 
-def unregister() -> None:
-    bpy.types.STATUSBAR_HT_header.remove(_draw_hints)
-    _put_down()
+def _remove_tool(tool: Any) -> None:
     manager: Any = bpy.context.window_manager
-    while _tools:
-        tool = _tools.pop()
-        name = tool._bl_tool.keymap[0]
-        bpy.utils.unregister_tool(tool)
-        # Blender removes the keymap that it made, but not its working copy.
-        user = manager.keyconfigs.user
-        if user and isinstance(name, str) and name in user.keymaps:
-            user.keymaps.remove(user.keymaps[name])
+    name, user = tool._bl_tool.keymap[0], manager.keyconfigs.user
+    bpy.utils.unregister_tool(tool)
+    # Blender removes the keymap that it made, but not its working copy.
+    if user and isinstance(name, str) and name in user.keymaps:
+        user.keymaps.remove(user.keymaps[name])
 
 
 def _put_down() -> None:

@@ -6,7 +6,15 @@ import bpy
 
 from ..core.debug.schemes import LAYER_COLOURS
 from ..core.edits.channels import HEIGHTS
-from ..scene.layers.entries import active_entry, link_with, members_of, unused_name
+from ..scene.layers.entries import (
+    active_entry,
+    entry_with,
+    index_of,
+    link_with,
+    members_of,
+    unused_name,
+)
+from ..scene.layers.linking import link_to
 from ..scene.layers.picking import activate
 from ..scene.layers.relief_recipes import RELIEF_ICONS
 from ..scene.layers.tracking import problem_of
@@ -16,16 +24,13 @@ from ..scene.properties import declare
 from ..scene.roots import find_root, settings_of
 from ..scene.runtime.changes import changing
 from ..scene.runtime.terrain import loaded_terrain
-from .base import paragraph, section
+from .base import alert, draw_properties, section
 
 
 def _active_row(manager: bpy.types.WindowManager) -> int:
     root = find_root(bpy.context)
-    return (
-        min(settings_of(root).active_edit_layer, len(settings_of(root).edit_layers) - 1)
-        if root
-        else 0
-    )
+    entry = root and active_entry(root)
+    return index_of(root, entry.key) if root and entry else 0
 
 
 def _choose_row(manager: bpy.types.WindowManager, row: int) -> None:
@@ -36,17 +41,8 @@ def _choose_row(manager: bpy.types.WindowManager, row: int) -> None:
 
 
 class KARST_UL_edit_layers(bpy.types.UIList):
-    def draw_item(
-        self,
-        context: Any,
-        layout: Any,
-        data: Any,
-        entry: Any,
-        icon: Any,
-        owner: Any,
-        name: Any,
-        index: Any = 0,
-        flags: Any = 0,
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, data: Any, entry: Any, icon: Any, owner: Any, name: Any
     ) -> None:
         root, row = data.id_data, layout.row(align=True)
         if entry.group:
@@ -151,12 +147,12 @@ def draw_layers(context: Any, layout: Any, root: bpy.types.Object) -> None:
 
 
 def _draw_entry(context: Any, layout: Any, root: bpy.types.Object, entry: Any) -> None:
-    """Draw the active entry's settings, or those of the shape whose object is active."""
-    active, settings = context.view_layer.objects.active, settings_of(root)
-    key = watch_of(root).keys.get(active.session_uid) if active else None
-    link = link_with(root, key or "") or link_with(root, entry.key)
-    if link and link.key != entry.key:
-        entry = next(each for each in settings.edit_layers if each.key == link.key)
+    """Draw the highlighted entry's settings, and a way to those of a shape selected in the view."""
+    active, link = context.view_layer.objects.active, link_with(root, entry.key)
+    if (selected := link_to(root, active)) and selected != link and entry_with(root, selected.key):
+        text = f"Go to {active.name}"
+        button = layout.operator("wm.context_set_int", text=text, icon=KINDS[selected.kind].icon)
+        button.data_path, button.value = "window_manager.karst_layer", index_of(root, selected.key)
     draw_problem(context, layout, root, entry)
     is_shape = link and link.object and link.key not in watch_of(root).deleted
     has_strength = entry.kind in RELIEF_ICONS or _has_heights(root, entry.key)
@@ -169,7 +165,7 @@ def _draw_entry(context: Any, layout: Any, root: bpy.types.Object, entry: Any) -
     if has_strength:
         column.prop(entry, "strength")
     if link and is_shape:
-        KINDS[link.kind].draw(column, link)
+        draw_properties(column, link, *KINDS[link.kind].shown(link))
         column.operator("karst.apply_shape", icon="CHECKMARK").object = link.object.name
 
 
@@ -181,9 +177,7 @@ def _has_heights(root: bpy.types.Object, key: str) -> bool:
 
 def draw_problem(context: Any, layout: Any, root: bpy.types.Object, entry: Any) -> None:
     if problem := problem_of(root, entry):
-        column = layout.column()
-        column.alert = True
-        paragraph(context, column, f"{problem}.")
+        alert(context, layout, f"{problem}.")
 
 
 def _is_coloured(manager: bpy.types.WindowManager | None) -> bool:

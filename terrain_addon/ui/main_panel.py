@@ -9,7 +9,7 @@ from ..scene.properties.session import session_of
 from ..scene.properties.walk_settings import aids_of
 from ..scene.roots import find_root, is_read_only, roots_in
 from ..scene.state import state
-from .base import KarstPanel, paragraph
+from .base import KarstPanel, draw_properties, paragraph
 from .layers_panel import draw_layers
 
 
@@ -38,8 +38,7 @@ class KARST_PT_get_about(bpy.types.Panel):
         column.operator("karst.copy_viewpoint", icon="COPYDOWN")
         column.operator("karst.go_to_viewpoint", icon="PASTEDOWN")
         layout.prop(session_of(context), "fly_speed", text="Fly Speed")
-        for name in ("head_lamp", "show_figure"):
-            layout.prop(aids_of(context), name)
+        draw_properties(layout, aids_of(context), "head_lamp", "show_figure")
 
 
 class KARST_PT_main(KarstPanel):

@@ -13,7 +13,7 @@ from ..scene.roots import settings_of
 from ..scene.shading.layer_list import images_of
 from ..scene.shading.materials import natural_group
 from ..scene.shading.pictures import is_missing
-from .base import TerrainPanel, paragraph, section
+from .base import TerrainPanel, draw_properties, paragraph, section
 from .rule_rows import draw_rules
 
 
@@ -38,8 +38,7 @@ class KARST_PT_material(TerrainPanel):
             paragraph(context, layout, "This material does not use the layers' settings.")
             layout.operator("karst.use_layered_material", icon="MATERIAL")
         if body := section(layout, "material", "Slope and Lines"):
-            for name in ("rock_slope", "snow_line", "shore_line"):
-                body.prop(settings, name)
+            draw_properties(body, settings, "rock_slope", "snow_line", "shore_line")
         if not (body := section(layout, "material_layers", "Material Layers")):
             return
         body.template_ID(settings, "material")

@@ -7,7 +7,7 @@ import bpy
 from ..scene.roots import settings_of
 from ..scene.runtime.terrain import loaded_terrain
 from ..scene.viewing.freeze import is_frozen
-from .base import TerrainPanel, paragraph
+from .base import TerrainPanel, draw_properties, paragraph
 
 
 class KARST_PT_policy(TerrainPanel):
@@ -55,6 +55,6 @@ class KARST_PT_pins(TerrainPanel):
         buttons.operator("karst.remove_pin", text="", icon="REMOVE")
         if settings.active_pin < len(settings.pins):
             for names in (("lod",), ("x", "y"), ("size_x", "size_y")):
-                column = layout.column(align=True)
-                for name in names:
-                    column.prop(settings.pins[settings.active_pin], name)
+                draw_properties(
+                    layout.column(align=True), settings.pins[settings.active_pin], *names
+                )

@@ -11,7 +11,7 @@ from ..scene.layers.byproducts import byproducts_of, spill_message
 from ..scene.layers.watch import watch_of
 from ..scene.roots import settings_of
 from ..scene.transforms import scale_of
-from .base import TerrainPanel, paragraph
+from .base import TerrainPanel, alert
 
 
 class KARST_PT_roads(TerrainPanel):
@@ -37,9 +37,7 @@ class KARST_PT_roads(TerrainPanel):
         warnings = found.dry | {k: spill_message(root, spill) for k, spill in found.spills.items()}
         for link in settings_of(root).links if warnings else ():
             if link.key in warnings and link.object:
-                column = layout.column()
-                column.alert = True
-                paragraph(context, column, f"{link.object.name}: {warnings[link.key]}.")
+                alert(context, layout, f"{link.object.name}: {warnings[link.key]}.")
 
 
 def _draw_figures(layout: Any, root: bpy.types.Object, line: GradeLine) -> None:

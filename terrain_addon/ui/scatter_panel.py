@@ -8,7 +8,7 @@ from ..core.scatter.pattern import PACKING
 from ..core.scatter.scatter_set import CAVE_CEILING, CAVE_FLOOR
 from ..scene.roots import settings_of
 from ..scene.runtime.terrain import loaded_terrain
-from .base import TerrainPanel, paragraph, section
+from .base import TerrainPanel, draw_properties, paragraph, section
 from .rule_rows import draw_rules
 
 
@@ -59,8 +59,7 @@ def _draw_set(context: bpy.types.Context, layout: Any, group: Any, unit: float) 
             body.prop(group, "fit")
     if body := section(layout, "scatter_rules", "Rules"):
         column = body.column(heading="Keep Off", align=True)
-        for name in ("avoid_roads", "avoid_water", "avoid_way"):
-            column.prop(group, name)
+        draw_properties(column, group, "avoid_roads", "avoid_water", "avoid_way")
         draw_rules(body, group, with_place=False)
     if body := section(layout, "scatter_export", "Export"):
         _draw_columns(body, group, ("export_range", "solid"))
@@ -70,6 +69,4 @@ def _draw_set(context: bpy.types.Context, layout: Any, group: Any, unit: float) 
 
 def _draw_columns(layout: Any, group: Any, *columns: tuple[str, ...]) -> None:
     for names in columns:
-        column = layout.column(align=True)
-        for name in names:
-            column.prop(group, name)
+        draw_properties(layout.column(align=True), group, *names)

@@ -1,13 +1,13 @@
 """The dialog of Add Terrain, which offers the ready scenes and plain ground by their pictures."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import bpy
 import bpy.utils.previews
 
-from ..operators.add_scene import SCENE_ITEMS, KARST_OT_add_scene
-from ..operators.add_terrain import GROUND_SETTINGS, GroundOptions
+from ..operators.add_terrain import GROUND_SETTINGS, SCENE_ITEMS, GroundOptions, KARST_OT_add_scene
 from ..operators.base import KarstOperator
 from ..scene.properties import declare
 from ..scene.starting.daylight import is_unlit
@@ -85,13 +85,10 @@ def _add_menu(menu: Any, context: bpy.types.Context) -> None:
     column.operator("karst.choose_scene", text="Karst Terrain...", icon="RNDCURVE")
 
 
-def register() -> None:
+def register(undo: ExitStack) -> None:
     global _pictures
     _pictures = bpy.utils.previews.new()
-
-
-def unregister() -> None:
-    bpy.utils.previews.remove(_pictures)
+    undo.callback(bpy.utils.previews.remove, _pictures)
 
 
 menus = (("VIEW3D_MT_add", _add_menu),)

@@ -1,15 +1,11 @@
 """The section's panel, and the face that it cuts through the rock."""
 
-from functools import cache
 from typing import Any
 
 import bpy
-import gpu
 import numpy as np
-from gpu_extras.batch import batch_for_shader
 
 from ..core.sculpt.section import SIDE, face_of, grid_around
-from ..scene.notices import reported_once
 from ..scene.properties import declare
 from ..scene.roots import find_root
 from ..scene.runtime.terrain import loaded_terrain
@@ -18,9 +14,11 @@ from ..scene.transforms import is_invertible, world_matrix
 from ..scene.viewing import section_plane as section
 from ..scene.viewing.picking import clip_planes
 from .base import TerrainPanel, paragraph
+from .overlay import pens
 
 _REACH = 0.9  # of the face from the view's centre, over the view's distance
-_VERTEX = "void main() { uv = corner; gl_Position = matrix * vec4(position, 1.0); }"
+_TRIANGLES = [0, 1, 2, 0, 2, 3]
+_VERTEX = "void main() { uv = corner; gl_Position = matrix * vec4(pos, 1.0); }"
 _FRAGMENT = """
 float row(ivec2 cell, float part) {
     return mix(texelFetch(field, cell, 0).r, texelFetch(field, cell + ivec2(1, 0), 0).r, part);
@@ -37,37 +35,16 @@ void main() {
     colour.a *= smoothstep(0.0, 0.05, min(inward.x, inward.y));
 }
 """
-
-_handles: list[Any] = []
-
-
-@cache
-def _shader() -> Any:
-    types: Any = gpu.types
-    between = types.GPUStageInterfaceInfo("karst_section")
-    between.smooth("VEC2", "uv")
-    info = types.GPUShaderCreateInfo()
-    info.push_constant("MAT4", "matrix")
-    info.sampler(0, "FLOAT_2D", "field")
-    info.vertex_in(0, "VEC3", "position")
-    info.vertex_in(1, "VEC2", "corner")
-    info.vertex_out(between)
-    info.fragment_out(0, "VEC4", "colour")
-    info.vertex_source(_VERTEX)
-    info.fragment_source(_FRAGMENT)
-    return gpu.shader.create_from_info(info)
+_SHADER = pens.ShaderSource(
+    "VEC3 pos, VEC2 corner", "VEC2 uv", "MAT4 matrix", _VERTEX, _FRAGMENT, "field"
+)
 
 
-def _draw() -> None:
-    context: Any = bpy.context
-    plane = section.section_of(context.region_data)
-    if plane is not None and clip_planes(context.space_data, context.region_data):
-        with reported_once():
-            if root := find_root(context):
-                _draw_face(context.region_data, root, plane)
-
-
-def _draw_face(view: Any, root: Any, plane: Any) -> None:
+def draw(context: Any) -> None:
+    view, root = context.region_data, find_root(context)
+    plane = section.section_of(view)
+    if plane is None or not (root and clip_planes(context.space_data, view)):
+        return
     terrain = loaded_terrain(root)
     if not (terrain and root.visible_get() and is_invertible(world_matrix(root))):
         return
@@ -82,28 +59,22 @@ def _draw_face(view: Any, root: Any, plane: Any) -> None:
     plane = plane @ to_world
     window = grid_around(plane, centre, reach)
     key = terrain.model.field, terrain.model.rebuilt, plane.tobytes(), window
-    types: Any = gpu.types
     if key not in state.section_faces:
         face = face_of(terrain.field, plane, window)
-        data = types.Buffer("FLOAT", SIDE * SIDE, face.values.ravel())
-        texture = types.GPUTexture((SIDE, SIDE), format="R16F", data=data)
-        content: Any = {
-            "position": face.corners.tolist(),
-            "corner": [(0, 0), (1, 0), (1, 1), (0, 1)],
-        }
-        batch = batch_for_shader(_shader(), "TRIS", content, indices=[(0, 1, 2), (0, 2, 3)])
+        data = pens.gpu.types.Buffer("FLOAT", SIDE * SIDE, face.values.ravel())
+        texture = pens.gpu.types.GPUTexture((SIDE, SIDE), format="R16F", data=data)
+        square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float)
+        batch = pens.batch_of("TRIS", pos=face.corners[_TRIANGLES], corner=square[_TRIANGLES])
         for old in list(state.section_faces)[:-3]:
             del state.section_faces[old]
         state.section_faces[key] = texture, batch
     texture, batch = state.section_faces[key]
-    shader = _shader()
+    shader = pens.shader(_SHADER)
     shader.uniform_float("matrix", (np.array(view.perspective_matrix) @ to_world).T.ravel())
     shader.uniform_sampler("field", texture)
-    gpu.state.blend_set("ALPHA")
-    gpu.state.depth_test_set("LESS_EQUAL")
+    pens.gpu.state.blend_set("ALPHA")
+    pens.gpu.state.depth_test_set("LESS_EQUAL")
     batch.draw(shader)
-    gpu.state.depth_test_set("NONE")
-    gpu.state.blend_set("NONE")
 
 
 def _view() -> Any:
@@ -147,13 +118,3 @@ attached = {
         set=_set_offset,
     )
 }
-
-
-def register() -> None:
-    _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
-
-
-def unregister() -> None:
-    bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
-    state.section_faces.clear()
-    _shader.cache_clear()

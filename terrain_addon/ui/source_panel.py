@@ -6,7 +6,7 @@ import bpy
 
 from ..scene.properties.source_settings import HEIGHTMAP_SETTINGS, NOISE_SETTINGS
 from ..scene.roots import settings_of
-from .base import TerrainPanel, section
+from .base import TerrainPanel, draw_properties, section
 from .main_panel import draw_new_terrain
 
 _STRATA_SETTINGS = ("strata_thickness", "strata_dip", "strata_direction", "strata_seed")
@@ -19,22 +19,16 @@ class KARST_PT_source(TerrainPanel):
 
     def draw_for(self, context: bpy.types.Context, layout: Any, root: bpy.types.Object) -> None:
         settings = settings_of(root)
-        _draw_group(layout, settings, ("source", "size", "voxel_size"))
+        draw_properties(layout.column(), settings, "source", "size", "voxel_size")
         if settings.source == "NOISE":
-            _draw_group(layout, settings, NOISE_SETTINGS)
+            draw_properties(layout.column(), settings, *NOISE_SETTINGS)
         elif settings.source == "HEIGHTMAP" and settings.heightmap:
             names = [name for name in HEIGHTMAP_SETTINGS if name != "seed" or settings.detail]
-            _draw_group(layout, settings, tuple(names))
+            draw_properties(layout.column(), settings, *names)
             layout.label(text=str(settings.heightmap.get("source", "")), icon="IMAGE_DATA")
         text = "Replace Heightmap" if settings.heightmap else "Use a Heightmap"
         layout.operator("karst.choose_heightmap", text=text, icon="FILEBROWSER").replace = True
         if body := section(layout, "strata", "Strata"):
-            _draw_group(body, settings, _STRATA_SETTINGS)
+            draw_properties(body.column(), settings, *_STRATA_SETTINGS)
         if body := section(layout, "another_terrain", "Another Terrain"):
             draw_new_terrain(body.column(align=True))
-
-
-def _draw_group(layout: Any, settings: Any, names: tuple[str, ...]) -> None:
-    column = layout.column()
-    for name in names:
-        column.prop(settings, name)

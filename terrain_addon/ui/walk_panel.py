@@ -8,7 +8,7 @@ from ..scene.properties.walk_settings import PLAYER_FIELDS, aids_of, walk_settin
 from ..scene.roots import is_read_only
 from ..scene.runtime.terrain import loaded_terrain
 from ..scene.walking.walk_report import WalkReport, report_of
-from .base import TerrainPanel, paragraph
+from .base import TerrainPanel, draw_properties, paragraph
 
 _ICONS = {"REACHED": "CHECKMARK", "BLOCKED": "ERROR", "HOLLOW": "MESH_CIRCLE", "TRAP": "IMPORT"}
 _MOST_LISTED = 5  # hollows, and as many traps
@@ -24,9 +24,7 @@ class KARST_PT_walk(TerrainPanel):
         saved.enabled = not is_read_only(root)
         saved.prop(settings, "preset")
         if settings.preset == "CUSTOM":
-            column = saved.column(align=True)
-            for name in PLAYER_FIELDS:
-                column.prop(settings, name)
+            draw_properties(saved.column(align=True), settings, *PLAYER_FIELDS)
         row = saved.row(align=True)
         row.operator("karst.mark_walk", text="Mark Start").role = "START"
         row.operator("karst.mark_walk", text="Mark Goal").role = "GOAL"

@@ -10,10 +10,10 @@ import numpy as np
 from ..arrays import Array, Floats, Ints
 from ..box import Box
 from ..edits.brick import Brick
-from ..edits.channels import FLAT_BRICK, GROUND_PAINT, LIFT, OPAQUE, Channel
-from ..edits.grid import Grid
+from ..edits.channels import FLAT_BRICK, GROUND_PAINT, LIFT, OPAQUE
 from ..field.field import Field
 from ..generators.extent import world_box
+from ..generators.making import packed_bricks
 from ..generators.segments import boxes_by_brick
 from ..generators.shape import Part
 from ..lattice import UNIT
@@ -102,15 +102,6 @@ def _steepest_along(strips: Array, reach: float) -> Floats:
     (others, runs), heights = _ends_around(strips, reach), strips["height"].ravel()
     slopes = np.abs(heights[others] - heights[:, None]) / np.maximum(runs, 1) * (runs <= reach)
     return np.asarray(slopes.reshape(len(strips), 2 * len(_AROUND)).max(axis=1).round(2))
-
-
-def packed_bricks(channel: Channel, box: Box, values: Floats) -> list[Brick]:
-    """Return the bricks that hold `values` over `box`."""
-    changes = Grid(channel).rewritten(box, values.reshape(box.shape))
-    bricks = [brick for _, brick, _ in changes if brick]
-    for brick in bricks:
-        brick.pack()
-    return bricks
 
 
 def ground_bricks(box: Box, lift: Floats, outside: Floats, finish: Finish) -> list[Brick]:

@@ -11,10 +11,10 @@ from ..box import Box
 from ..edits.brick import Brick
 from ..edits.channels import MARGIN, WALL_PAINT
 from ..generators.extent import world_box
-from ..generators.making import solid_bricks
+from ..generators.making import packed_bricks, solid_bricks
 from ..generators.segments import boxes_by_brick
 from ..generators.shape import Part
-from .banks import Banks, Finish, packed_bricks
+from .banks import Banks, Finish
 from .strips import Nearest, hull_of, strip_boxes
 
 _LEDGE = 1.5  # voxels of bank between a river and the wall of its tunnel

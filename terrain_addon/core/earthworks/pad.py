@@ -13,6 +13,7 @@ from ..edits.brick import Brick
 from ..edits.channels import FLAT_BRICK
 from ..errors import KarstError
 from ..field.field import Field
+from ..generators.holes import unpaired_edges
 from ..generators.making import shape_digest
 from ..generators.segments import boxes_by_brick
 from ..generators.shape import Part, Surroundings
@@ -97,14 +98,11 @@ def _outline(triangles: Floats) -> Floats:
         corners = np.rint(turned * grain).astype(np.int64) + (1 << 24)
         codes = (corners[:, :, 0] << 32) + corners[:, :, 1]
         places, starts = np.unique(codes.ravel(), return_inverse=True)
-        starts, ends = starts.astype(np.int64), np.roll(starts.reshape(-1, 3), -1, axis=1).ravel()
-        pairs = np.minimum(starts, ends) * len(places) + np.maximum(starts, ends)
-        pairs, which = np.unique(pairs, return_inverse=True)
-        turns = np.bincount(which, np.sign(ends - starts), len(pairs)).astype(np.intp)
-        if np.count_nonzero(turns) <= _MOST_EDGES:
+        ends = np.roll(starts.reshape(-1, 3), -1, axis=1).ravel()
+        edges, turns = unpaired_edges(np.column_stack((starts, ends)))
+        if len(edges) <= _MOST_EDGES:
             break
-    edges = np.column_stack(np.divmod(pairs, max(len(places), 1)))
-    edges = np.where(turns[:, None] < 0, edges[:, ::-1], edges).repeat(np.abs(turns), axis=0)
+    edges = edges.repeat(turns, axis=0)
     return np.asarray((np.stack(np.divmod(places[edges], 1 << 32), axis=2) - (1 << 24)) / grain)
 
 

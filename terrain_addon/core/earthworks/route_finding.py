@@ -10,6 +10,7 @@ from ..arrays import Bools, Floats, Ints
 from ..errors import KarstError
 from ..field.field import Field
 from ..lengths import metres
+from ..steps import within
 from .centreline import Scale
 from .ground import heights_at
 from .nearness import RoadsAndWater
@@ -50,14 +51,10 @@ def find_route(
         raise KarstError("The two ends of a route must be farther apart than the road is wide")
     grade, steepest = scale.slope(settings.max_grade), math.inf
     found: list[tuple[int, int, Floats]] = []
+    tries = len(_SHARES_OF_GRADE)
     for done, share in enumerate(_SHARES_OF_GRADE):
         grid = _Grid(field, ends[:, :2], width, grade * share, water)
-        search = grid.search()
-        try:
-            while True:
-                yield (done + next(search)) / len(_SHARES_OF_GRADE)
-        except StopIteration as end:
-            places = end.value
+        places = yield from within(grid.search(), done / tries, (done + 1) / tries)
         points = np.column_stack((places, heights_at(field, places)))
         points[[0, -1]] = ends
         line = spline_points(points) * size

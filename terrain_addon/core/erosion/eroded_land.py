@@ -38,7 +38,7 @@ class ErodedLand:
     grid: SampleGrid
     heights: Floats  # float32 (rows, columns), south row first; whole multiples of `height_step`
     height_step: float  # a power of two, in metres
-    maps: Mapping[str, Array]  # uint8 on `map_grid`, one for each of MAP_NAMES
+    maps: Mapping[str, Array]  # uint8 at every `map_stride`th sample, one for each of MAP_NAMES
     swallow_holes: Floats  # float32 (n, 2): the x and y at which streams sink
     seed: int  # of the invented detail
     gullies: float  # the depth of the invented gullies, in cells
@@ -62,10 +62,6 @@ class ErodedLand:
             maps,
             **rest,
         )
-
-    @property
-    def map_grid(self) -> SampleGrid:
-        return self.grid.thinned(map_stride(self.grid))
 
     def heights_at(self, x: Floats, y: Floats) -> Floats:
         """The float32 heights of the eroded ground."""

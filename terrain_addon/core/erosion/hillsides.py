@@ -122,5 +122,4 @@ class Hillsides:
         swarm = smoothstep(self._noise(grid, 5, 25) + settings.karst, 0.1, 0.7)
         gentle = smoothstep(smoothed(steepness(heights, grid.cell), 6), 0.9, 0.4)
         scale = settings.valley_size * min(8 * settings.karst, 1)
-        depths: Floats = bowls.reshape(grid.shape) * swarm * gentle * scale
-        return depths
+        return bowls.reshape(grid.shape) * swarm * gentle * scale

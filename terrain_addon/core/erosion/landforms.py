@@ -27,8 +27,7 @@ def landform_change(
     free = smoothstep(blurred((~fixed).astype(np.float32), 2), 0.6, 1)
     free *= min(settings.age / 0.6, 1) ** 2
     ridged = ground + _along_grain(ground, grid, settings) * free
-    change: Floats = ridged - ground - _trunk_valleys(ridged, grid, fixed, settings) * free
-    return change
+    return ridged - ground - _trunk_valleys(ridged, grid, fixed, settings) * free
 
 
 def _along_grain(ground: Floats, grid: SampleGrid, settings: ErosionSettings) -> Floats:

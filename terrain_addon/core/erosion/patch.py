@@ -33,8 +33,7 @@ def erode_patch(
     repose = math.tan(settings.scree_angle) * cell
     supply = np.full_like(worn, 0.3 * cell)
     worn += with_scree(worn, supply, repose, 3) - supply
-    within: Floats = np.clip(worn, heights.min(), heights.max())
-    return within
+    return np.clip(worn, heights.min(), heights.max())
 
 
 def _washed(

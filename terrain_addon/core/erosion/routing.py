@@ -80,8 +80,7 @@ def steepest_receivers(heights: Floats, chance: Floats | None = None) -> Ints:
         np.maximum(best[here], bits, out=best[here])
     offsets = np.array([row * columns + column for row, column in _NEIGHBOURS], np.intp)
     flat = best.ravel()
-    receiver: Ints = offsets.take(flat & 7) * (flat > 7) + np.arange(flat.size)
-    return receiver
+    return offsets.take(flat & 7) * (flat > 7) + np.arange(flat.size)
 
 
 def nearby_area(receiver: Ints, doublings: int) -> Floats:

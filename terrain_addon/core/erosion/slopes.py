@@ -58,8 +58,7 @@ def _lowest_drop(heights: Floats) -> Floats:
         np.maximum(rise, 0, out=drop[1:])
         np.maximum(drop[:-1], -rise, out=drop[:-1])
         total += drop * drop
-    drops: Floats = np.sqrt(squares)
-    return drops
+    return np.sqrt(squares)
 
 
 def collapsed(heights: Floats, limit: Floats | float, rounds: int) -> Floats:

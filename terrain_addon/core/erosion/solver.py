@@ -195,5 +195,4 @@ class _Job:
 
 
 def _as_bytes(shares: Floats) -> Array:
-    rounded: Array = np.rint(np.clip(shares, 0, 1) * 255).astype(np.uint8)
-    return rounded
+    return np.rint(np.clip(shares, 0, 1) * 255).astype(np.uint8)

@@ -31,7 +31,9 @@ def close_holes(points: Floats, triangles: Ints) -> ClosedMesh:
     """Add lids to a mesh whose points are in voxels. Vertices in one place count as one."""
     first, number = distinct_rows((points + 0.0).astype(np.float32).view(np.int32))
     welded = first[number][triangles]
-    edges, surplus = _unpaired(np.column_stack((welded.ravel(), np.roll(welded, -1, 1).ravel())))
+    edges, surplus = unpaired_edges(
+        np.column_stack((welded.ravel(), np.roll(welded, -1, 1).ravel()))
+    )
     oriented = bool((surplus == 1).all())
     cell, shift, lids = _FIRST_CELL, 0.0, [triangles]
     while len(rim := edges.repeat(surplus if oriented else surplus % 2, axis=0)):
@@ -48,12 +50,12 @@ def close_holes(points: Floats, triangles: Ints) -> ClosedMesh:
         strip = np.vstack((np.column_stack((b, a, new_a)), np.column_stack((b, new_a, new_b))))
         has_sides = (points[strip] != points[np.roll(strip, 1, 1)]).any(axis=2).all(axis=1)
         lids.append(strip[has_sides])
-        edges, surplus = _unpaired(new_rim)
+        edges, surplus = unpaired_edges(new_rim)
         cell *= 2
     return ClosedMesh(points, np.concatenate(lids), oriented)
 
 
-def _unpaired(edges: Ints) -> tuple[Ints, Ints]:
+def unpaired_edges(edges: Ints) -> tuple[Ints, Ints]:
     """Cancel (n, 2) directed edges against their reverses. Return those left, and how often."""
     starts, ends = edges.astype(np.int64).T
     codes, edge = np.unique(

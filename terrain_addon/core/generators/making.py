@@ -51,7 +51,7 @@ def solid_bricks(box: Box, distance: Floats, operation: str, material: int = -1)
     depth = np.minimum(distance * np.float32(-UNIT), BAND, dtype=np.float32)
     depth[depth <= -BAND] = -np.inf
     channel, values = (HIGH, -depth) if operation == "ADD" else (LOW, depth)
-    bricks = _packed_bricks(channel, box, values)
+    bricks = packed_bricks(channel, box, values)
     if material >= 0:
         bricks += paint_bricks(box, np.abs(distance) < _LINING, material)
     return bricks
@@ -61,11 +61,13 @@ def paint_bricks(box: Box, painted: Bools, material: int) -> list[Brick]:
     """Return the packed bricks that paint some samples of `box` with a material's channel."""
     if not painted.any():
         return []
-    return _packed_bricks(WALL_PAINT[material], box, painted * np.float32(OPAQUE))
+    return packed_bricks(WALL_PAINT[material], box, painted * np.float32(OPAQUE))
 
 
-def _packed_bricks(channel: Channel, box: Box, values: Floats) -> list[Brick]:
-    bricks = [brick for _, brick, _ in Grid(channel).rewritten(box, values) if brick]
+def packed_bricks(channel: Channel, box: Box, values: Floats) -> list[Brick]:
+    """Return the bricks that hold `values` over `box`."""
+    changes = Grid(channel).rewritten(box, values.reshape(box.shape))
+    bricks = [brick for _, brick, _ in changes if brick]
     for brick in bricks:
         brick.pack()
     return bricks

@@ -1,4 +1,4 @@
-"""Halving and doubling float32 grids. Sample i of the coarse grid lies on sample 2i of the fine."""
+"""Halving float32 grids. Sample i of the coarse grid lies on sample 2i of the fine."""
 
 import numpy as np
 
@@ -23,13 +23,3 @@ def halved(grid: Floats) -> Floats:
     rows, columns = grid.shape
     odd = np.pad(grid, ((0, 1 - rows % 2), (0, 1 - columns % 2)), "edge")
     return softened(odd)[::2, ::2].copy()
-
-
-def doubled(coarse: Floats, shape: tuple[int, ...]) -> Floats:
-    """Interpolate `coarse` linearly back to the shape that it was halved from."""
-    rows, columns = coarse.shape
-    fine = np.empty((2 * rows - 1, 2 * columns - 1), np.float32)
-    fine[::2, ::2] = coarse
-    fine[::2, 1::2] = (coarse[:, :-1] + coarse[:, 1:]) * 0.5
-    fine[1::2] = (fine[:-1:2] + fine[2::2]) * 0.5
-    return fine[: shape[0], : shape[1]]

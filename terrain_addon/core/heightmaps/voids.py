@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Bools, Floats
-from .pyramid import doubled, halved
+from ..erosion.sample_grid import doubled
+from .pyramid import halved
 from .raster import Raster, ReadOptions
 
 _CUSTOMARY = (-9999, -32767, -32768, -99999, -999999, -(2**31), -(2**31) + 1, 32767, 65535)

@@ -132,13 +132,11 @@ def transformed(values: Floats, z: Floats, y: Floats, x: Floats) -> Floats:
 
 
 def _across(values: Floats, y: Floats, x: Floats) -> Floats:
-    planes: Floats = y @ (values.reshape(-1, values.shape[2]) @ x.T).reshape(*values.shape[:2], -1)
-    return planes
+    return y @ (values.reshape(-1, values.shape[2]) @ x.T).reshape(*values.shape[:2], -1)
 
 
 def _upward(planes: Floats, z: Floats) -> Floats:
-    result: Floats = (z @ planes.reshape(len(planes), -1)).reshape(len(z), *planes.shape[1:])
-    return result
+    return (z @ planes.reshape(len(planes), -1)).reshape(len(z), *planes.shape[1:])
 
 
 @lru_cache(maxsize=32)

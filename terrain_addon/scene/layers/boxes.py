@@ -15,9 +15,8 @@ from ...core.sculpt.dab import TOP
 from ...core.steps import finished
 from ..roots import settings_of
 from ..runtime.terrain import Terrain
-from ..storage.byte_arrays import new_token
 from ..transforms import scale_of
-from .entries import Row, check_unlocked, mount_on, new_entry, next_colour
+from .entries import check_unlocked, mount_on, new_entry, new_row
 from .handles import new_handle, snapped
 from .revising import Revision
 from .strokes import begin_stroke, keep_stroke
@@ -68,7 +67,7 @@ def copy_to_layer(
     copies = work_in(field, box, ids)
     if not copies:
         raise KarstError(f"There is no {'brush ' * cut}work in the box")
-    row = Row(new_token(), solo=any(row.solo for row in taking.rows), color=next_colour(target))
+    row = new_row(target)
     infos = [replace(info, entry=row.key) for info in copies.values()]
     if cut:
         keys = {field.edits.layers[key].info.entry for key in copies}
@@ -89,14 +88,9 @@ def copy_to_layer(
         with giving:
             pass
     with taking:
-        handle = new_handle(
-            target, name, snapped(_middle_of(box, size), settings_of(target).voxel_size)
-        )
+        middle = np.add(box[:3], box[3:]) / 2 * size
+        handle = new_handle(target, name, snapped(middle, settings_of(target).voxel_size))
         new_entry(target, row, name, handle)
         for info in infos:
             taking.result.update(info.id, mount=mount_on(handle, target, info.pose))
     return handle
-
-
-def _middle_of(box: Box, voxel_size: float) -> list[float]:
-    return [(low + high) / 2 * voxel_size for low, high in zip(box[:3], box[3:], strict=True)]

@@ -50,9 +50,7 @@ class Byproducts:
 
 def byproducts_of(root: bpy.types.Object) -> Byproducts:
     """Return a terrain's byproducts as of the last refresh, at no cost."""
-    known = state.of(root)
-    found: Byproducts = known.byproducts or Byproducts()
-    return found
+    return state.of(root).byproducts or Byproducts()
 
 
 def roads_and_water(root: bpy.types.Object) -> RoadsAndWater:
@@ -65,10 +63,8 @@ def roads_and_water(root: bpy.types.Object) -> RoadsAndWater:
 
 def spill_message(root: bpy.types.Object, spill: Spill) -> str:
     """Say where a lake spills, in world space."""
-    place = np.array(root_matrix(root)) @ (
-        *np.multiply(spill.point, settings_of(root).voxel_size),
-        1,
-    )
+    local = np.multiply(spill.point, settings_of(root).voxel_size)
+    place = np.array(root_matrix(root)) @ (*local, 1)
     x, y, z = (metres(value) + 0.0 for value in place[:3].round(2))
     if spill.is_through_cave:
         return f"The water spills out through a cave, near x = {x:.0f} m, y = {y:.0f} m"

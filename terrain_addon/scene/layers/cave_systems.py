@@ -16,8 +16,8 @@ from ...core.errors import KarstError
 from ...core.generators.cliffs import Cliffs
 from ...core.generators.tunnel import TunnelSettings
 from ...core.steps import within
+from ..links.kinds import Recipe, read_shape
 from ..links.networks import add_vertex_radii, root_scale_of
-from ..links.recipe import Recipe, read_shape
 from ..roots import settings_of
 from ..runtime.changes import changing
 from ..runtime.terrain import terrain_of
@@ -109,7 +109,7 @@ def add_cliffs(
 ) -> Generator[float, None, bpy.types.Object]:
     """Link a new empty box as a region of cliffs, and return it. This yields its progress."""
     terrain_of(root).check_editable()
-    empty: Any = bpy.data.objects.new("Cliffs", None)
+    empty = bpy.data.objects.new("Cliffs", None)
     empty.empty_display_type = "CUBE"
     turn = root_matrix(root).to_quaternion()
     empty.matrix_world = Matrix.LocRotScale(location, turn, (size / 2, size / 2, size / 4))
@@ -126,8 +126,7 @@ def add_cliffs(
     except BaseException:
         bpy.data.objects.remove(empty)
         raise
-    region: bpy.types.Object = empty
-    return region
+    return empty
 
 
 @contextmanager

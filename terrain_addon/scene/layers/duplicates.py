@@ -8,7 +8,7 @@ from ..roots import is_read_only, root_of, settings_of
 from ..state import quietly, state
 from ..storage.byte_arrays import new_token
 from .entries import (
-    entry_with,
+    entry_of,
     index_of,
     link_with,
     members_of,
@@ -49,8 +49,7 @@ def duplicate_entry(
     The members of a group are copied too, with those objects `at_hand` that are their duplicates.
     The next refresh gives the new entries their layers.
     """
-    entry = entry_with(root, key)
-    assert entry
+    entry = entry_of(root, key)
     members = [member.key for member in members_of(root, entry)[:-1]]
     index, new_key = index_of(root, key) + 1, new_token()
     obj = _add_copy(root, key, new_key, obj, index, entry.group)
@@ -75,13 +74,11 @@ def _add_copy(
     index: int,
     group: str,
 ) -> bpy.types.Object:
-    entry = entry_with(root, key)
-    assert entry
+    entry = entry_of(root, key)
     obj = obj or family.copy_of(entry.object, root)
     row = rows_of(root)[index_of(root, key)]._replace(key=new_key, group=group)
     copy = new_entry(root, row._replace(color=next_colour(root)), entry.name, obj, index)
-    source = entry_with(root, key)
-    assert source
+    source = entry_of(root, key)
     for group_name in ("erosion", "patch"):
         for name, value in getattr(source, group_name).items():
             getattr(copy, group_name)[name] = value

@@ -23,6 +23,7 @@ from ..properties.edit_layers import KarstEditLayer
 from ..properties.links import KarstLink
 from ..roots import settings_of
 from ..state import quietly
+from ..storage.byte_arrays import new_token
 from .handles import ENTRY, new_handle, place_of, snapped
 
 
@@ -83,6 +84,11 @@ def entry_with(root: bpy.types.Object, key: str) -> KarstEditLayer | None:
     return next((entry for entry in settings_of(root).edit_layers if entry.key == key), None)
 
 
+def entry_of(root: bpy.types.Object, key: str) -> KarstEditLayer:
+    """Return an entry that is known to exist."""
+    return settings_of(root).edit_layers[index_of(root, key)]
+
+
 def link_with(root: bpy.types.Object, key: str) -> KarstLink | None:
     return next((link for link in settings_of(root).links if link.key == key), None)
 
@@ -107,6 +113,12 @@ def check_unlocked(root: bpy.types.Object, entries: Iterable[KarstEditLayer]) ->
         group = entry_with(root, entry.group) if entry.group else None
         if entry.lock or (group and group.lock):
             raise KarstError(f"The layer '{entry.name}' is locked")
+
+
+def new_row(root: bpy.types.Object, kind: str = "BRUSH") -> Row:
+    """Return the row of a new entry. It must show even while others are solo."""
+    is_solo = any(entry.solo for entry in settings_of(root).edit_layers)
+    return Row(new_token(), kind, solo=is_solo, color=next_colour(root))
 
 
 def next_colour(root: bpy.types.Object) -> int:
@@ -137,8 +149,7 @@ def new_entry(
     claim(entry)
     settings.active_edit_layer = index = len(entries) - 1 if index is None else index
     entries.move(len(entries) - 1, index)
-    placed: KarstEditLayer = entries[index]
-    return placed
+    return entries[index]
 
 
 def claim(entry: KarstEditLayer) -> None:

@@ -1,7 +1,7 @@
 """Linking objects to a terrain as shapes, applying them and letting them go."""
 
 import json
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,11 +14,11 @@ from ...core.errors import KarstError
 from ...core.generators.extent import passes_rim, without_rim
 from ...core.generators.no_effect import why_no_effect
 from ...core.revising.rebuild import below
+from ...core.steps import Steps
 from ..chunks.chunk_objects import is_chunk
 from ..links import family
 from ..links.family import is_handle
-from ..links.kinds import KINDS
-from ..links.recipe import Recipe, read_shape, recipe_of
+from ..links.kinds import KINDS, Recipe, read_shape, recipe_of
 from ..links.water_objects import delete_water, give_own_water, is_water
 from ..notices import notify
 from ..properties.edit_layers import KarstEditLayer
@@ -28,7 +28,7 @@ from ..storage.byte_arrays import new_token
 from .entries import (
     Row,
     check_unlocked,
-    entry_with,
+    entry_of,
     handle_for,
     hang_from_group,
     link_with,
@@ -59,7 +59,7 @@ def can_be_shape(obj: bpy.types.Object) -> bool:
 
 def link_objects(
     root: bpy.types.Object, objects: Sequence[bpy.types.Object], recipe: Recipe
-) -> Generator[float, None, None]:
+) -> Steps:
     """Link each object as a shape on top of the stack, or give one that is linked a new recipe.
 
     This yields its progress, and changes nothing before its last step.
@@ -108,18 +108,14 @@ def link_objects(
     with revision, quietly():
         forget_deleted(root)
         for obj, info in made.items():
-            link = (
-                _new_link(root, obj, info.link, recipe)
-                if obj in new_rows
-                else link_with(root, info.link)
-            )
-            if link and link.kind != recipe.kind:
+            link = link_to(root, obj) if obj in keys else _new_link(root, obj, info.link, recipe)
+            if link.kind != recipe.kind:
                 delete_water(link)
             for name, value in {"kind": recipe.kind, **recipe.settings._asdict()}.items():
                 setattr(link, name, value)
             row = new_rows.get(obj)
-            entry = new_entry(root, row, obj.name, obj) if row else entry_with(root, info.link)
-            assert link and entry and bpy.context.scene
+            entry = new_entry(root, row, obj.name, obj) if row else entry_of(root, info.link)
+            assert bpy.context.scene
             link.mute = entry.mute = False
             entry.solo, link.frame = is_solo, bpy.context.scene.frame_current
         give_own_water(root)
@@ -140,7 +136,7 @@ def forget_deleted(root: bpy.types.Object) -> None:
         write_order(root, [Row(e.key, group=e.group) for e in entries if e.key not in deleted])
 
 
-def plan_applying(revision: Revision, entry: KarstEditLayer) -> Generator[float, None, None]:
+def plan_applying(revision: Revision, entry: KarstEditLayer) -> Steps:
     """Plan to keep an entry's shape as brush work. End with `finish_applying`."""
     root, field = revision.root, revision.terrain.field
     (info,), link = revision.layers_of([entry.key]), link_with(root, entry.key)
@@ -174,10 +170,9 @@ def finish_applying(revision: Revision, entry: KarstEditLayer) -> None:
         revision.result.update(info.id, mount=mount_on(entry.object, root, info.pose))
 
 
-def apply_link(root: bpy.types.Object, link: Any) -> Generator[float, None, None]:
+def apply_link(root: bpy.types.Object, link: Any) -> Steps:
     """Keep a shape as brush work. This yields its progress, and changes nothing before its end."""
-    revision, entry = Revision(root), entry_with(root, link.key)
-    assert entry
+    revision, entry = Revision(root), entry_of(root, link.key)
     check_unlocked(root, [entry])
     yield from plan_applying(revision, entry)
     yield from revision.rebuild()

@@ -1,12 +1,13 @@
 """What the user does to the list. Each yields its progress, and writes only at its end."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import bpy
 import numpy as np
 
 from ...core.errors import KarstError
+from ...core.steps import Steps
 from ..links.family import is_handle
 from ..properties.edit_layers import KarstEditLayer
 from ..roots import settings_of
@@ -14,11 +15,12 @@ from ..storage.byte_arrays import new_token
 from .entries import (
     Row,
     check_unlocked,
-    entry_with,
+    entry_of,
     index_of,
     members_of,
     mount_on,
     new_entry,
+    new_row,
     next_colour,
     shown_keys,
     write_order,
@@ -28,14 +30,11 @@ from .linking import drop_links, finish_applying, forget_deleted, give_back, pla
 from .relief_recipes import RELIEF_ICONS
 from .revising import Revision
 
-Steps = Generator[float, None, None]
-
 
 def add_layer(root: bpy.types.Object, name: str) -> None:
     """Put an empty brush layer on top. Its handle moves to the first stroke."""
-    with Revision(root) as revision:
-        row = Row(new_token(), solo=any(row.solo for row in revision.rows), color=next_colour(root))
-        new_entry(root, row, name, new_handle(root, name, (0, 0, 0)))
+    with Revision(root):
+        new_entry(root, new_row(root), name, new_handle(root, name, (0, 0, 0)))
 
 
 def remove_layer(root: bpy.types.Object, entry: KarstEditLayer) -> Steps:
@@ -114,15 +113,12 @@ def merge_layer(root: bpy.types.Object, entry: KarstEditLayer) -> Steps:
     revision, entries = Revision(root), settings_of(root).edit_layers
     merged, index = members_of(root, entry), index_of(root, entry.key)
     if entry.kind != "GROUP":
-        if (
-            not index
-            or entries[index - 1].kind == "GROUP"
-            or entries[index - 1].group != entry.group
-        ):
+        below = entries[index - 1]
+        if not index or below.kind == "GROUP" or below.group != entry.group:
             raise KarstError(
                 f"There is no layer below '{entry.name}' in its group to merge it into"
             )
-        merged = [entry, entries[index - 1]]
+        merged = [entry, below]
     check_unlocked(root, merged)
     if reliefs := [each.name for each in merged if each.kind in RELIEF_ICONS]:
         raise KarstError(f"'{reliefs[0]}' cannot be merged, since it is not brush work: group it")
@@ -146,8 +142,7 @@ def merge_layer(root: bpy.types.Object, entry: KarstEditLayer) -> Steps:
             finish_applying(revision, merged[-1])
         drop_links(root, keys)
         write_order(root, revision.rows)
-        target = entry_with(root, kept)
-        assert target
+        target = entry_of(root, kept)
         target.kind, target.strength, target.solo = "BRUSH", 1.0, is_solo
         settings_of(root).active_edit_layer = index_of(root, kept)
         for info in parts:

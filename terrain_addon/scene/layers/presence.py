@@ -57,11 +57,8 @@ def _collections_by_object() -> tuple[dict[int, set[int]], set[int]]:
 def show_selected_in_front(root: bpy.types.Object, watch: Watch) -> None:
     """Let the wires of shapes and handles show through the rock only while they are selected."""
     layer = bpy.context.view_layer
-    selected = (
-        [obj for obj in layer.objects.selected if obj and obj.session_uid in watch.keys]
-        if layer
-        else []
-    )
+    chosen = layer.objects.selected if layer else ()
+    selected = [obj for obj in chosen if obj and obj.session_uid in watch.keys]
     if watch.in_front is None:
         before: list[Any] = [entry.object for entry in settings_of(root).edit_layers]
     else:

@@ -19,7 +19,7 @@ from ...core.revising.copying import with_copies
 from ...core.revising.poses import matrix_of, pose_of
 from ..links import family
 from ..links.applied_shapes import keep_marker, keep_radii
-from ..links.recipe import read_shape, recipe_of
+from ..links.kinds import read_shape, recipe_of
 from ..notices import notify
 from ..properties.edit_layers import KarstEditLayer
 from ..roots import settings_of
@@ -98,13 +98,8 @@ def _read_link(terrain: Terrain, watch: Watch, info: LayerInfo, link: Any) -> La
     family.attach_rig(obj, root)
     keep_marker(obj, root, matrix_of(info.pose))
     place = place_of(obj, root)
-    read_from = (
-        info.id,
-        obj.session_uid,
-        place.tobytes(),
-        repr(recipe),
-        lattice,
-    )  # a NaN equals itself as bytes
+    # As bytes or as text, a NaN equals itself.
+    read_from = info.id, obj.session_uid, place.tobytes(), repr(recipe), lattice
     if watch.read_from.get(info.entry) != read_from:
         watch.read_from[info.entry] = read_from
         watch.problems.pop(info.entry, None)
@@ -113,11 +108,8 @@ def _read_link(terrain: Terrain, watch: Watch, info: LayerInfo, link: Any) -> La
         watch.makings.shapes[info.id] = new = read_shape(root, lattice, obj, recipe)
         if not _take_saved_course(terrain, info, new):
             watch.unverified.add(info.id)
-        if (
-            (scene := bpy.context.scene)
-            and link.frame != scene.frame_current
-            and family.is_animated(obj)
-        ):
+        scene = bpy.context.scene
+        if scene and link.frame != scene.frame_current and family.is_animated(obj):
             link.frame = scene.frame_current
     shape = watch.makings.shapes.get(info.id)
     return with_shape(info, obj, place, shape) if shape else info

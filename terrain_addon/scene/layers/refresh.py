@@ -11,7 +11,7 @@ from ...core.edits.stack import Edits
 from ...core.revising.rebuild import Rebuild
 from ..chunks.look import look_of
 from ..links.family import is_present
-from ..links.recipe import recipe_of
+from ..links.kinds import recipe_of
 from ..links.surfaces import refresh_surface
 from ..roots import settings_of
 from ..runtime.inputs import source_key

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ...core.edits.channels import HEIGHTS
-from ...core.edits.layer import LayerInfo, Pose
+from ...core.edits.layer import LayerInfo
 from ...core.edits.stack import new_layer_id
 from ...core.erosion.solver import resolution_for
 from ...core.errors import KarstError
@@ -19,15 +19,14 @@ from ...core.reliefs.recipe import ReliefRecipe
 from ..properties.edit_layers import KarstEditLayer
 from ..roots import settings_of
 from ..state import quietly, state
-from ..storage.byte_arrays import new_token
-from .entries import Row, new_entry, next_colour
+from .entries import new_entry, new_row
 from .handles import new_patch_handle
 from .relief_recipes import erosion_recipe, preset_sliders
 from .revising import Revision
 from .tracking import notice_change
 from .watch import watch_of
 
-Steps = Generator[float, None, bpy.types.Object]
+HandleSteps = Generator[float, None, bpy.types.Object]
 
 _PRESET_FOR_LANDSCAPE = {"HILLS": "HILLS", "MESAS": "CANYONS", "TOWERS": "KARST"}
 
@@ -41,7 +40,9 @@ def patch_at(
     return GroundPatch(tuple(rows.ravel().tolist()), outline == "ROUND", _as_saved(edge))
 
 
-def add_erosion(root: bpy.types.Object, given: dict[str, Any], region: GroundPatch | None) -> Steps:
+def add_erosion(
+    root: bpy.types.Object, given: dict[str, Any], region: GroundPatch | None
+) -> HandleSteps:
     """Erode the ground in a new layer, and return its handle. Nothing changes before the end.
 
     `given` has some of a `KarstErosion`'s values. The others are chosen to suit the terrain.
@@ -70,14 +71,13 @@ def add_erosion(root: bpy.types.Object, given: dict[str, Any], region: GroundPat
         entry = _new_entry(revision, index, "Erosion", patch)
         for name, value in values.items():
             setattr(entry.erosion, name, value)
-        handle: bpy.types.Object = entry.object
-        handle.hide_viewport = region is None
-    return handle
+        entry.object.hide_viewport = region is None
+        return entry.object
 
 
 def add_height_stamp(
     root: bpy.types.Object, name: str, image: StampImage, recipe: StampRecipe
-) -> Steps:
+) -> HandleSteps:
     """Press a heightmap into the ground in a new layer, and return its handle."""
     revision, stamp = Revision(root), HeightStamp(image, recipe.patch, recipe.mode)
     lattice = revision.terrain.field.lattice
@@ -90,8 +90,7 @@ def add_height_stamp(
     with revision, quietly():
         entry = _new_entry(revision, index, name, recipe.patch)
         entry.patch.mode = recipe.mode
-        handle: bpy.types.Object = entry.object
-    return handle
+        return entry.object
 
 
 def follow_setting(changed: Any) -> None:
@@ -126,8 +125,7 @@ def _plan(
     revision: Revision, kind: str, info: LayerInfo, recipe: ReliefRecipe
 ) -> Generator[float, None, int]:
     """Make a new layer on the revision's fork, and return the index for its entry."""
-    is_solo, index = any(row.solo for row in revision.rows), _place_in_list(revision)
-    row = Row(new_token(), kind, solo=is_solo, color=next_colour(revision.root))
+    row, index = new_row(revision.root, kind), _place_in_list(revision)
     revision.rows.insert(index, row)
     revision.put([replace(info, entry=row.key)])
     yield from revision.rebuild(reliefs={info.id: recipe})
@@ -159,8 +157,7 @@ def _place_in_list(revision: Revision) -> int:
 
 
 def _new_entry(revision: Revision, index: int, name: str, patch: GroundPatch) -> KarstEditLayer:
-    pose: Pose = patch.pose
-    handle = new_patch_handle(revision.root, name, pose[3::4], pose[::5])
+    handle = new_patch_handle(revision.root, name, patch.pose[3::4], patch.pose[::5])
     entry = new_entry(revision.root, revision.rows[index], name, handle, index)
     entry.patch.outline, entry.patch.edge = "ROUND" if patch.is_round else "SQUARE", patch.edge
     return entry

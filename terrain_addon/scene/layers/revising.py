@@ -1,6 +1,6 @@
 """The frame of every operator that changes the stack: plan, rebuild, and only then write."""
 
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import bpy
@@ -11,6 +11,7 @@ from ...core.errors import KarstError
 from ...core.generators.shape import Shape
 from ...core.reliefs.recipe import ReliefRecipe
 from ...core.revising.rebuild import Rebuild
+from ...core.steps import Steps
 from ..runtime.terrain import terrain_of
 from .entries import Row, arranged, rows_of
 from .refresh import take_over
@@ -47,7 +48,7 @@ class Revision:
         self,
         shapes: Mapping[int, Shape] | None = None,
         reliefs: Mapping[int, ReliefRecipe] | None = None,
-    ) -> Generator[float, None, None]:
+    ) -> Steps:
         """Work out the stack, with new `shapes` or `reliefs` for some layers. Raises KarstError."""
         watch, shapes = watch_of(self.root), shapes or {}
         makings = replace(watch.makings, shapes={**watch.makings.shapes, **shapes}, problems={})

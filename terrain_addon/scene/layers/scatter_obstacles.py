@@ -4,7 +4,7 @@ import bpy
 
 from ...core.caves.cave import Cave
 from ...core.scatter.obstacles import Obstacles
-from ..links.recipe import read_shape, recipe_of
+from ..links.kinds import read_shape, recipe_of
 from ..roots import settings_of
 from ..runtime.terrain import loaded_terrain, terrain_of
 from ..state import state

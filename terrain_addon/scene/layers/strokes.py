@@ -19,13 +19,13 @@ from ..state import quietly
 from ..storage.byte_arrays import new_token
 from ..transforms import parent_space_in_root
 from .entries import (
-    Row,
     active_entry,
     arranged,
     check_unlocked,
     index_of,
     mount_on,
     new_entry,
+    new_row,
     next_colour,
     rows_of,
     shown_keys,
@@ -76,10 +76,8 @@ def _target(root: bpy.types.Object, *, takes_back: bool, on_top: bool) -> KarstE
 
 def why_idle(terrain: Terrain, stroke: Sculpting) -> str:
     """Say that a stroke changed nothing, and that other layers are out of its reach."""
-    edits, reason = (
-        terrain.field.edits,
-        f"{stroke.brush.label} found nothing to change in the brush",
-    )
+    edits = terrain.field.edits
+    reason = f"{stroke.brush.label} found nothing to change in the brush"
     if stroke.brush.follows == "STROKES" and len(edits.infos) > len(stroke.layer_ids):
         return f"{reason}. It acts on the active layer only"
     if edits.infos[-1].id != stroke.layer_ids[-1]:
@@ -102,7 +100,7 @@ def keep_stroke(terrain: Terrain, stroke: Sculpting) -> None:
         if any(entry.key == info.entry for entry in entries):
             settings_of(root).active_edit_layer = index_of(root, info.entry)
         else:
-            row = Row(info.entry, solo=any(entry.solo for entry in entries), color=info.colour)
+            row = new_row(root)._replace(key=info.entry, color=info.colour)
             new_entry(root, row, "Layer", new_handle(root, "Layer", (0, 0, 0)))
         active = active_entry(root)
     assert active

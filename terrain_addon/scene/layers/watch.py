@@ -1,7 +1,7 @@
 """What is known of one terrain's layers between events, so that a change costs only itself."""
 
 from collections import OrderedDict
-from collections.abc import Generator, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ import bpy
 
 from ...core.edits.stack import Edits
 from ...core.revising.rebuild import Makings, Rebuild
+from ...core.steps import Steps
 from ..state import state
 
 
@@ -18,7 +19,7 @@ class Job:
 
     signature: tuple[str, Hashable]  # the store's revision, and all else that its result depends on
     rebuild: Rebuild
-    steps: Generator[float, None, None]
+    steps: Steps
     started: float
     progress: float = 0.0
     previews: tuple[str, ...] = ()  # the digests of the reliefs that it is finishing

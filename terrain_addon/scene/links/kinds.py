@@ -7,6 +7,7 @@ no other kind has, go in `properties/links.py`.
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
 from bpy.types import bpy_prop_array
 
@@ -23,6 +24,7 @@ from ...core.generators.shape import Shape
 from ...core.generators.stamp import Stamp, StampSettings
 from ...core.generators.tunnel import Tunnel, TunnelSettings
 from ...core.lattice import Lattice
+from ..transforms import matrix_in_root
 from . import earthwork_shapes as earthworks
 from .geometry import SOLID_TYPES, placed, read_paths, read_solid
 from .nearest import nearest_on
@@ -44,18 +46,6 @@ class ShapeKind(NamedTuple):
     has_water: bool = False  # its link has an object that shows the water
     stays_visible: bool = False  # the object is not made a wire that no render shows
     always_acts: bool = False  # it is worth having even where it leaves the ground as it is
-
-    def settings_from(self, owner: Any) -> Any:
-        """Copy a link's or an operator's settings into plain values, with defaults for the rest."""
-        values = {n: getattr(owner, n) for n in self.settings._fields if hasattr(owner, n)}
-        return self.settings(
-            **{n: v[:] if isinstance(v, bpy_prop_array) else v for n, v in values.items()}
-        )
-
-    def draw(self, layout: Any, link: Any) -> None:
-        """Draw a link's settings in a panel."""
-        for name in self.shown(link):
-            layout.prop(link, name)
 
 
 def _tunnel(obj: Any, matrix: Floats, settings: TunnelSettings, lattice: Lattice) -> Shape:
@@ -158,3 +148,26 @@ KINDS = {
         always_acts=True,
     ),
 }
+
+
+class Recipe(NamedTuple):
+    """A link's kind, and that kind's settings as plain values."""
+
+    kind: str
+    settings: Any
+
+
+def recipe_of(owner: Any) -> Recipe:
+    """Copy a link's or an operator's settings into plain values, with defaults for the rest."""
+    settings = KINDS[owner.kind].settings
+    values = {name: getattr(owner, name) for name in settings._fields if hasattr(owner, name)}
+    plain = {name: v[:] if isinstance(v, bpy_prop_array) else v for name, v in values.items()}
+    return Recipe(owner.kind, settings(**plain))
+
+
+def read_shape(
+    root: bpy.types.Object, lattice: Lattice, obj: bpy.types.Object, recipe: Recipe
+) -> Shape:
+    """Read an object as plain values. Its faults raise KarstError here or when it is made."""
+    matrix = np.array(matrix_in_root(obj, root), float)
+    return KINDS[recipe.kind].shape(obj, matrix, recipe.settings, lattice)

@@ -5,7 +5,7 @@ Lengths are in metres, places are relative to the root, and angles are in degree
 """
 
 import math
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Protocol
@@ -16,11 +16,11 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.earthworks.tracing import trace_rivers
 from ...core.props.plants import oak, spruce
+from ...core.steps import Steps
 from ..layers.linking import link_objects
 from ..layers.reliefs import add_erosion
-from ..links.kinds import KINDS
+from ..links.kinds import KINDS, Recipe
 from ..links.new_objects import kept_on_success, new_curve, new_marker
-from ..links.recipe import Recipe
 from ..material_editing import apply_look
 from ..properties.links import KarstLink
 from ..properties.relief_settings import KarstErosion
@@ -31,7 +31,6 @@ from ..scattering.set_list import add_set
 from ..scattering.starter import STARTERS, starter_values
 from ..shading.layer_list import layer_named
 
-Progress = Generator[float, None, None]
 Values = Mapping[str, Any]
 Point = tuple[float, float, float]
 
@@ -44,7 +43,7 @@ class SceneStep(Protocol):
     def name(self) -> str:
         """The name of what the step makes, which the status bar shows too."""
 
-    def make(self, root: bpy.types.Object) -> Progress:
+    def make(self, root: bpy.types.Object) -> Steps:
         """Yield the share that is done. If it is closed early, it must leave nothing changed."""
 
 
@@ -71,7 +70,7 @@ class Erode:
     name: str
     values: Values
 
-    def make(self, root: bpy.types.Object) -> Progress:
+    def make(self, root: bpy.types.Object) -> Steps:
         settings = settings_of(root)
         given = in_units(KarstErosion, self.values, settings.unit)
         handle = yield from add_erosion(root, given, None)
@@ -87,7 +86,7 @@ class ApplyLook:
     layers: Mapping[str, Values] = field(default_factory=dict)
     name = "Materials"
 
-    def make(self, root: bpy.types.Object) -> Progress:
+    def make(self, root: bpy.types.Object) -> Steps:
         apply_look(root, self.look, self._adjust)
         yield 1.0
 
@@ -106,7 +105,7 @@ class TraceRivers:
     count: int
     values: Values
 
-    def make(self, root: bpy.types.Object) -> Progress:
+    def make(self, root: bpy.types.Object) -> Steps:
         lines = trace_rivers(terrain_of(root).field, self.count)
         yield 0.0
         down = np.array((0, 0, _BURIED / settings_of(root).unit, 0))
@@ -123,7 +122,7 @@ class DrawCurve:
     points: Sequence[tuple[float, ...]]
     values: Values
 
-    def make(self, root: bpy.types.Object) -> Progress:
+    def make(self, root: bpy.types.Object) -> Steps:
         line: Floats = np.array([(*point, 1)[:4] for point in self.points], float)
         line[:, :3] /= settings_of(root).unit
         curve = new_curve(self.name, [line], through_points=True)
@@ -138,7 +137,7 @@ class Flood:
     name: str
     location: Point
 
-    def make(self, root: bpy.types.Object) -> Progress:
+    def make(self, root: bpy.types.Object) -> Steps:
         marker = new_marker(self.name, root, np.divide(self.location, settings_of(root).unit))
         yield from _link(root, marker, "LAKE", {"is_sea": True})
 
@@ -151,7 +150,7 @@ class Scatter:
     kind: str
     values: Values = field(default_factory=dict)
 
-    def make(self, root: bpy.types.Object) -> Progress:
+    def make(self, root: bpy.types.Object) -> Steps:
         starter = STARTERS[self.kind]
         if make := _LIGHT_MODELS.get(self.kind):
             starter = starter._replace(name=f"Light {starter.name}", make=make)
@@ -160,7 +159,7 @@ class Scatter:
         yield 1.0
 
 
-def _link(root: bpy.types.Object, obj: bpy.types.Object, kind: str, values: Values) -> Progress:
+def _link(root: bpy.types.Object, obj: bpy.types.Object, kind: str, values: Values) -> Steps:
     """Link a new object that is in the root's space. What `values` leaves out has its default."""
     properties: Any = KarstLink.bl_rna.properties
     defaults = {

@@ -1,12 +1,13 @@
 """The draw handlers, which choose what to draw. They read the model and change nothing."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
 import gpu
 
-from ...operators import fly
+from ...operators.fly import current_pilot
 from ...operators.inspector import inspected_chunk
 from ...scene.notices import reported_once
 from ...scene.properties.session import session_of
@@ -16,10 +17,9 @@ from ...scene.state import state
 from ...scene.transforms import world_matrix
 from ...scene.viewing.freeze import is_frozen
 from ...scene.walking.head_lamp import find_lamp
-from . import cards, cave_map_card, labels, road_marks, solid_detail, walk_colours
+from .. import section_face
+from . import cards, cave_map_card, labels, pens, road_marks, solid_detail, walk_colours
 from . import ground_lines as ground
-
-_handles: list[object] = []
 
 
 def _explained(context: Any) -> tuple[bpy.types.Object, Terrain] | None:
@@ -68,8 +68,8 @@ def draw_ground(context: Any) -> None:
 
 def draw_cards(context: Any) -> None:
     session, status = session_of(context), []
-    if fly.pilot and fly.pilot.view_id == context.region_data.as_pointer():
-        status.append(cards.Row(fly.pilot.readout(session.fly_speed)))
+    if (pilot := current_pilot()) and pilot.view_id == context.region_data.as_pointer():
+        status.append(cards.Row(pilot.readout(session.fly_speed)))
         cards.draw_crosshair(context)
     # A quad view has its cards once.
     if context.region_data == context.space_data.region_3d and (found := _explained(context)):
@@ -103,26 +103,27 @@ def _guarded(draw: Callable[[Any], None]) -> None:
     gpu.state.depth_test_set("NONE")
 
 
-def register() -> None:
+def register(undo: ExitStack) -> None:
     space: Any = bpy.types.SpaceView3D
     stages = {
         solid_detail.draw: "POST_VIEW",
         draw_walk: "POST_VIEW",
         draw_ground: "POST_VIEW",
         road_marks.draw_marks: "POST_VIEW",
+        section_face.draw: "POST_VIEW",
         road_marks.draw_figures: "POST_PIXEL",
         draw_cards: "POST_PIXEL",
     }
     for draw, stage in stages.items():
-        _handles.append(space.draw_handler_add(_guarded, (draw,), "WINDOW", stage))
+        handle = space.draw_handler_add(_guarded, (draw,), "WINDOW", stage)
+        undo.callback(space.draw_handler_remove, handle, "WINDOW")
+    undo.callback(_free_gpu_data)
 
 
-def unregister() -> None:
-    while _handles:
-        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+def _free_gpu_data() -> None:
     ground.drawings.clear()
     solid_detail.forget()
     cave_map_card.drawn.clear()
-    walk_colours.shader.cache_clear()
+    pens.shader.cache_clear()
     labels.atlas.cache_clear()
     cards.laid_out.cache_clear()

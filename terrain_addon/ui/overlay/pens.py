@@ -1,6 +1,7 @@
 """Drawing with Blender's built-in shaders. Colours are sRGB, as the interface's are."""
 
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import blf
 import bpy
@@ -27,6 +28,36 @@ def on_screen(colour: Colour) -> Rgba:
     return (*Color(colour).from_scene_linear_to_srgb()[:], 1.0)
 
 
+class ShaderSource(NamedTuple):
+    """A shader whose result is `colour`. Each list of variables is as in "VEC3 pos, FLOAT size"."""
+
+    inputs: str
+    passed: str  # from the vertices to the fragments
+    uniforms: str
+    vertex: str
+    fragment: str
+    sampler: str = ""  # the name of its one texture
+
+
+@cache
+def shader(source: ShaderSource) -> Any:
+    inputs, passed, uniforms = ([v.split() for v in names.split(",")] for names in source[:3])
+    info, between = gpu.types.GPUShaderCreateInfo(), gpu.types.GPUStageInterfaceInfo("karst")
+    for slot, variable in enumerate(inputs):
+        info.vertex_in(slot, *variable)
+    for variable in passed:
+        between.smooth(*variable)
+    for variable in uniforms:
+        info.push_constant(*variable)
+    if source.sampler:
+        info.sampler(0, "FLOAT_2D", source.sampler)
+    info.vertex_out(between)
+    info.fragment_out(0, "VEC4", "colour")
+    info.vertex_source(source.vertex)
+    info.fragment_source(source.fragment)
+    return gpu.shader.create_from_info(info)
+
+
 def batch_of(kind: Any, **attributes: Floats) -> Any:
     """Return a batch of (n, components) attributes, or None if there is no vertex."""
     if not len(attributes["pos"]):
@@ -49,12 +80,12 @@ def lines(ends: Floats) -> Any:
 
 
 def draw_lines(batches: list[Any], colour: Rgba, width: float) -> None:
-    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
-    shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-    shader.uniform_float("lineWidth", width * ui_scale())
-    shader.uniform_float("color", colour)
+    program = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    program.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+    program.uniform_float("lineWidth", width * ui_scale())
+    program.uniform_float("color", colour)
     for batch in filter(None, batches):
-        batch.draw(shader)
+        batch.draw(program)
 
 
 def quads(low: Array, high: Array) -> Floats:

@@ -24,6 +24,7 @@ from ...scene.runtime.terrain import loaded_terrain
 from ...scene.shading.layer_list import layer_in
 from ...scene.transforms import world_matrix
 from ...scene.viewing.picking import clip_planes
+from . import pens
 from .ground_lines import placed
 from .pens import gpu, vertex_buffer
 
@@ -97,6 +98,14 @@ void main() {
     colour = vec4(tint.rgb * light, 1.0 - light * (1.0 - tint.a));
 }
 """
+_SHADER = pens.ShaderSource(
+    inputs="VEC3 pos, VEC3 normal, VEC2 hollow_and_bedding",
+    passed="VEC3 place, VEC3 facing, VEC2 ground",
+    uniforms="MAT4 matrix, VEC4 options, VEC4 section, FLOAT banding",
+    vertex=_VERTEX,
+    fragment=_FRAGMENT,
+    sampler="strata",
+)
 
 _batches: WeakKeyDictionary[Pool, dict[str, Any]] = WeakKeyDictionary()  # by the mesh's digest
 
@@ -129,14 +138,13 @@ def draw(context: Any) -> None:
 
 def forget() -> None:
     _batches.clear()
-    _shader.cache_clear()
     _strata_texture.cache_clear()
 
 
 def _draw_batches(
     context: Any, root: Any, batches: list[Any], strata: Strata, options: tuple[float, ...]
 ) -> None:
-    shader, matrix, space = _shader(), world_matrix(root), context.space_data
+    shader, matrix, space = pens.shader(_SHADER), world_matrix(root), context.space_data
     planes = clip_planes(space, context.region_data)
     section = np.array(planes[0]) @ np.array(matrix) if len(planes) else np.zeros(4)
     with placed(context.region_data, matrix, _NEARER):
@@ -189,24 +197,3 @@ def _strata_texture(strata: Strata) -> Any:
     shades = strata_texels(strata)[0, :, 0] * np.float32(1 / (255 * MEAN_SHADE))
     data = gpu.types.Buffer("FLOAT", STRATA_TEXELS, shades)
     return gpu.types.GPUTexture((STRATA_TEXELS, 1), format="R16F", data=data)
-
-
-@cache
-def _shader() -> Any:
-    between = gpu.types.GPUStageInterfaceInfo("karst_solid_detail")
-    info = gpu.types.GPUShaderCreateInfo()
-    inputs = ("pos", "place"), ("normal", "facing"), ("hollow_and_bedding", "ground")
-    for slot, ((given, passed), kind) in enumerate(
-        zip(inputs, ("VEC3", "VEC3", "VEC2"), strict=True)
-    ):
-        info.vertex_in(slot, kind, given)
-        between.smooth(kind, passed)
-    for kind, name in (("MAT4", "matrix"), ("VEC4", "options"), ("VEC4", "section")):
-        info.push_constant(kind, name)
-    info.push_constant("FLOAT", "banding")
-    info.sampler(0, "FLOAT_2D", "strata")
-    info.vertex_out(between)
-    info.fragment_out(0, "VEC4", "colour")
-    info.vertex_source(_VERTEX)
-    info.fragment_source(_FRAGMENT)
-    return gpu.shader.create_from_info(info)

@@ -3,7 +3,6 @@
 Both draw the shown chunks once more, so they lie on the ground at any LOD.
 """
 
-from functools import cache
 from typing import Any, NamedTuple
 
 import bpy
@@ -43,6 +42,13 @@ void main() {{
     colour.rgb = pow(colour.rgb, vec3(2.2));
 }}
 """
+_SHADER = pens.ShaderSource(
+    inputs="VEC3 pos, VEC3 normal, VEC4 tint",
+    passed="VEC4 tinted, FLOAT facing, FLOAT shown",
+    uniforms="MAT4 matrix, VEC4 eye, VEC4 section, FLOAT through",
+    vertex=_VERTEX,
+    fragment=_FRAGMENT,
+)
 
 
 class _ChunkBatches(NamedTuple):
@@ -50,24 +56,6 @@ class _ChunkBatches(NamedTuple):
     report: WalkReport | None
     tinted: Any
     caves: Any
-
-
-@cache
-def shader() -> Any:
-    between = gpu.types.GPUStageInterfaceInfo("karst_walk")
-    for kind, name in (("VEC4", "tinted"), ("FLOAT", "facing"), ("FLOAT", "shown")):
-        between.smooth(kind, name)
-    info = gpu.types.GPUShaderCreateInfo()
-    constants = ("MAT4", "matrix"), ("VEC4", "eye"), ("VEC4", "section"), ("FLOAT", "through")
-    for kind, name in constants:
-        info.push_constant(kind, name)
-    for slot, (kind, name) in enumerate((("VEC3", "pos"), ("VEC3", "normal"), ("VEC4", "tint"))):
-        info.vertex_in(slot, kind, name)
-    info.vertex_out(between)
-    info.fragment_out(0, "VEC4", "colour")
-    info.vertex_source(_VERTEX)
-    info.fragment_source(_FRAGMENT)
-    return gpu.shader.create_from_info(info)
 
 
 def shown_report(context: Any, root: bpy.types.Object, terrain: Terrain) -> WalkReport | None:
@@ -94,7 +82,11 @@ def draw(context: Any, root: bpy.types.Object, terrain: Terrain) -> None:
             batches[node] = old if is_fresh else _batches(terrain, surface, report, chunk.spec.mode)
     state.walk_batches = batches
 
-    view, to_world, program = context.region_data, np.array(world_matrix(root)), shader()
+    view, to_world, program = (
+        context.region_data,
+        np.array(world_matrix(root)),
+        pens.shader(_SHADER),
+    )
     eye = np.linalg.pinv(np.array(view.view_matrix) @ to_world)[:, 3 if view.is_perspective else 2]
     planes = clip_planes(context.space_data, view)
     program.bind()

@@ -9,7 +9,7 @@ from shapes import cave_points, cube, curve, tunnel
 from terrain_addon.core.generators.tunnel import TunnelSettings
 from terrain_addon.scene.layers import reading
 from terrain_addon.scene.layers.linking import link_objects
-from terrain_addon.scene.links.recipe import Recipe
+from terrain_addon.scene.links.kinds import Recipe
 from terrain_addon.scene.runtime.terrain import terrain_of
 
 

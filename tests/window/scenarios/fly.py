@@ -57,7 +57,7 @@ def scenario_keys_and_mouse_fly_and_escape_returns(window):
 
     yield from window.key("L")
     yield from window.move((window.mouse[0] + 300, window.mouse[1] + 100))
-    assert "045° north-east" in fly.pilot.readout(1)
+    assert "045° north-east" in fly.current_pilot().readout(1)
     for _ in range(10):
         yield from window.press("WHEELUPMOUSE")
     assert 46 < session.fly_speed < 47
@@ -68,7 +68,7 @@ def scenario_keys_and_mouse_fly_and_escape_returns(window):
     assert bpy.ops.karst.check_seams() == {"FINISHED"}
 
     yield from window.key("ESC")
-    assert fly.pilot is None and not window.window.modal_operators
+    assert fly.current_pilot() is None and not window.window.modal_operators
     assert np.allclose(pose(window), start, atol=1e-4)
 
 
@@ -123,10 +123,10 @@ def scenario_undo_a_new_file_and_disabling_in_flight(window):
     root = yield from ready(window)
     yield from take_off(window)
     yield from window.key("Z", ctrl=True)
-    assert fly.pilot and root.name in bpy.context.scene.objects
+    assert fly.current_pilot() and root.name in bpy.context.scene.objects
     yield from window.press("W")
     yield from window.reset()
-    assert fly.pilot is None
+    assert fly.current_pilot() is None
 
     yield from ready(window)
     yield from take_off(window)
@@ -135,4 +135,4 @@ def scenario_undo_a_new_file_and_disabling_in_flight(window):
     registration.register()
     stopped = pose(window)
     yield from window.release("W")
-    assert fly.pilot is None and pose(window) == stopped
+    assert fly.current_pilot() is None and pose(window) == stopped

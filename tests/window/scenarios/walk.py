@@ -81,7 +81,7 @@ def scenario_the_view_walks_into_the_cave_and_stops_at_the_crawl(window):
     assert eye(window).z < 1.8
     yield from window.release("W")
     yield from window.key("TAB")
-    assert not fly.pilot.on_foot
+    assert not fly.current_pilot().on_foot
     yield from window.key("ESC")
     assert math.dist(eye(window), (0, -14, 9)) < 0.01
 

@@ -1,4 +1,4 @@
-"""Terrain from Mesh."""
+"""Terrain from Mesh, and Convert to Mesh."""
 
 from typing import Any
 
@@ -6,9 +6,11 @@ import bpy
 
 from ..core.heightmaps.fit import describe
 from ..scene.chunks.chunk_objects import is_chunk
+from ..scene.convert_to_mesh import convert_to_mesh
 from ..scene.heightmap_terrain import terrain_from_mesh
 from ..scene.properties import declare
 from ..scene.properties.source_settings import SourceSettings
+from ..scene.roots import active_root
 from ..scene.units import metres_per_unit
 from .base import KarstOperator
 
@@ -30,7 +32,7 @@ class KARST_OT_terrain_from_mesh(KarstOperator):
     def run(self, context: bpy.types.Context) -> None:
         obj = context.active_object
         assert obj
-        given = self.voxel_size if self.properties.is_property_set("voxel_size") else None
+        given = self.voxel_size if self.given("voxel_size") else None
         heightmap, fitted = terrain_from_mesh(context, obj, given)
         self.voxel_size = fitted.voxel_size / metres_per_unit()
         self.report({"INFO"}, f"{obj.name}: {', '.join(describe(heightmap, fitted))}")
@@ -41,3 +43,17 @@ def _add_menu(menu: Any, context: bpy.types.Context) -> None:
 
 
 menus = (("VIEW3D_MT_object_convert", _add_menu),)
+
+
+class KARST_OT_convert_to_mesh(KarstOperator):
+    """Make an ordinary mesh of the terrain as it is shown, and hide the terrain"""
+
+    bl_label = "Convert to Mesh"
+    bl_options = {"REGISTER", "UNDO"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        root = active_root(context)
+        if context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        made = convert_to_mesh(context, root)
+        self.report({"INFO"}, f"Made '{made.name}'. The terrain '{root.name}' is kept, hidden")
