@@ -13,9 +13,12 @@ Handlers and timers are all in scene/events.py.
 
 from contextlib import ExitStack
 from importlib import import_module
+from pkgutil import iter_modules
 from types import ModuleType
 
 import bpy
+
+from . import operators
 
 MODULES = (
     # A property group comes before the group that points to it.
@@ -30,31 +33,10 @@ MODULES = (
     "scene.properties.walk_settings",
     "scene.brush_settings",
     "scene.events",
-    "operators.add_terrain",
+    "operators.sculpt",  # first, for its group of stroke points
+    *(f"operators.{module.name}" for module in iter_modules(operators.__path__)),
     "ui.scene_chooser",
-    "operators.import_heightmap",
-    "operators.mesh_conversion",
-    "operators.sculpt",
-    "operators.adjust_brush",
-    "operators.section",
-    "operators.plan_tools",
-    "operators.inspector",
-    "operators.fly",
-    "operators.check_walk",
-    "operators.go_to",
     "ui.overlay.handlers",
-    "operators.materials",
-    "operators.scatter",
-    "operators.shapes",
-    "operators.earthworks",
-    "operators.edit_layers",
-    "operators.caves",
-    "operators.ground_tools",
-    "operators.erosion",
-    "operators.render",
-    "operators.export_settings",
-    "operators.export",
-    "operators.command_line",
     # Panels show in this order.
     "ui.layers_panel",
     "ui.main_panel",
@@ -79,7 +61,7 @@ _undo = ExitStack()
 
 def register() -> None:
     try:
-        for name in MODULES:
+        for name in dict.fromkeys(MODULES):
             _add(import_module(f".{name}", __package__))
     except BaseException:
         unregister()

@@ -154,10 +154,8 @@ class Pilot:
         if event.type in _MOVES:
             self._keys.add(event.type)
         elif event.type in _SPEED_STEPS and self.on_foot:
-            speed, height = (
-                self.on_foot.speed * _SPEED_STEPS[event.type],
-                self.on_foot.player.height,
-            )
+            speed = self.on_foot.speed * _SPEED_STEPS[event.type]
+            height = self.on_foot.player.height
             self.on_foot.speed = min(max(speed, height / 8), height * 8)
         elif event.type in _SPEED_STEPS:
             speed = session.fly_speed * _SPEED_STEPS[event.type]

@@ -81,10 +81,8 @@ def _draw_figure(
     """Stand the player on the floor under the brush, upright in the world and facing the view."""
     if not (floor := floor_at(field, point)):
         return
-    turn, right = (
-        view.to_world[:3, :3],
-        np.array(context.region_data.view_matrix)[0, :3] * (1, 1, 0),
-    )
+    turn = view.to_world[:3, :3]
+    right = np.array(context.region_data.view_matrix)[0, :3] * (1, 1, 0)
     person, capsule = figure_lines(player_of(root), right / (np.hypot(*right[:2]) or 1))
     for lines, colour, width in (
         (person, (0.0, 0.0, 0.0, 0.5), 4.0),

@@ -150,7 +150,7 @@ def _draw_entry(context: Any, layout: Any, root: bpy.types.Object, entry: Any) -
     """Draw the highlighted entry's settings, and a way to those of a shape selected in the view."""
     active, link = context.view_layer.objects.active, link_with(root, entry.key)
     if (selected := link_to(root, active)) and selected != link and entry_with(root, selected.key):
-        text = f"Go to {active.name}"
+        text = f"Show {active.name} Settings"
         button = layout.operator("wm.context_set_int", text=text, icon=KINDS[selected.kind].icon)
         button.data_path, button.value = "window_manager.karst_layer", index_of(root, selected.key)
     draw_problem(context, layout, root, entry)

@@ -53,12 +53,10 @@ def floor_plans(
     x, y = (x - first[:, :1]).astype(np.float32), (y - first[:, 1:2]).astype(np.float32)
     first = first.astype(np.float32)
     # From here on, arrays are [segment, y, x].
-    x, y, start, step = (
-        x[:, None],
-        y[:, :, None],
-        first.T[..., None, None],
-        change.T[..., None, None],
-    )
+    x = x[:, None]
+    y = y[:, :, None]
+    start = first.T[..., None, None]
+    step = change.T[..., None, None]
     run, heading = np.maximum(np.hypot(step[0], step[1]), 1e-6), np.arctan2(step[1], step[0])
     east, north = np.cos(heading), np.sin(heading)
     ahead, left = x * east + y * north, y * east - x * north

@@ -160,11 +160,9 @@ class Banks(NamedTuple):
         rows = strips[["cut_slope", "fill_slope", "reach"]].tolist()
         edges = strips["height"].tolist()
         for index, where, share, outside in nearest.measure(strips, boxes):
-            (cut_slope, fill_slope, reach), (first, last), plan = (
-                rows[index],
-                edges[index],
-                where[1:],
-            )
+            cut_slope, fill_slope, reach = rows[index]
+            first, last = edges[index]
+            plan = where[1:]
             edge, outside = share * (last - first) + first, np.maximum(outside, 0)
             rise = bank_rise(outside, cut_slope, reach)
             bank = edge + rise

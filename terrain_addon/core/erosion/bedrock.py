@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from .sample_grid import SampleGrid, blurred, smoothstep, steepness
+from ..sources.noise import smoothstep
+from .sample_grid import SampleGrid, blurred, steepness
 from .settings import ErosionSettings
 
 

@@ -16,9 +16,9 @@ import numpy as np
 
 from ..arrays import Array, Floats
 from ..errors import KarstError
-from ..sources.noise import gradient_noise, in_blocks
+from ..sources.noise import gradient_noise, in_blocks, smoothstep
 from .close_detail import invented, surface
-from .sample_grid import Bounds, SampleGrid, interpolated, smoothstep
+from .sample_grid import Bounds, SampleGrid, interpolated
 
 MAP_NAMES = ("level", "flow", "wear", "sediment")
 _MAP_CELLS = 1024  # at most, along a side of the maps

@@ -11,14 +11,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from ..sources.noise import domes, gradient_noise
+from ..sources.noise import domes, gradient_noise, smoothstep
 from .sample_grid import (
     PointFunction,
     SampleGrid,
     bent,
     resampled,
     smoothed,
-    smoothstep,
     steepness,
 )
 from .settings import ErosionSettings

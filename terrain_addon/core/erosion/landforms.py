@@ -10,8 +10,9 @@ import math
 import numpy as np
 
 from ..arrays import Bools, Floats
+from ..sources.noise import smoothstep
 from .routing import route
-from .sample_grid import SampleGrid, blurred, interpolated, random_map, smoothstep, steepness
+from .sample_grid import SampleGrid, blurred, interpolated, random_map, steepness
 from .settings import ErosionSettings
 from .slopes import collapsed
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import KarstError
+from ..sources.noise import smoothstep
 from .routing import nearby_area, steepest_receivers
-from .sample_grid import doubled, random_map, smoothed, smoothstep
+from .sample_grid import doubled, random_map, smoothed
 from .settings import ErosionSettings
 from .slopes import furrow_map, with_scree
 

@@ -97,12 +97,6 @@ def random_map(shape: tuple[int, ...], seed: int, first: tuple[int, int] = (0, 0
     return bits.view(np.int32).astype(np.float32) / np.float32(1 << 24)
 
 
-def smoothstep(values: Floats, low: float, high: float) -> Floats:
-    t = np.minimum(np.maximum((values - low) * (1 / (high - low)), 0), 1)
-    eased: Floats = t * t * (3 - 2 * t)
-    return eased
-
-
 def smoothed(values: Floats, passes: int = 1) -> Floats:
     """Blur by weights of 1, 2, 1 each way. The rim is blurred along itself, so ramps stay."""
     for _ in range(passes):

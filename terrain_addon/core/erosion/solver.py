@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Array, Bools, Floats
 from ..errors import KarstError
+from ..sources.noise import smoothstep
 from .eroded_land import ErodedLand, map_stride
 from .hillsides import Hillsides
 from .landforms import landform_change
@@ -18,7 +19,6 @@ from .sample_grid import (
     blurred,
     resampled,
     smoothed,
-    smoothstep,
     steepness,
 )
 from .settings import MAX_VALLEY_SIZE, ErosionSettings

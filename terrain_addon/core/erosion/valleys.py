@@ -14,6 +14,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Bools, Floats
+from ..sources.noise import smoothstep
 from .bedrock import Bedrock, bedrock_of
 from .routing import Drainage, route, steepest_receivers
 from .sample_grid import (
@@ -23,7 +24,6 @@ from .sample_grid import (
     doubled,
     random_map,
     smoothed,
-    smoothstep,
     steepness,
 )
 from .settings import ErosionSettings

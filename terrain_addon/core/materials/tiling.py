@@ -74,11 +74,9 @@ def cells(seed: int, across: int, up: int, wobble: float) -> Cells:
         dx, dy = u - east - centres[0].take(other), v - north - centres[1].take(other)
         squared = dx * dx + dy * dy
         closer = squared < nearest
-        number, x, y = (
-            np.where(closer, other, number),
-            np.where(closer, dx, x),
-            np.where(closer, dy, y),
-        )
+        number = np.where(closer, other, number)
+        x = np.where(closer, dx, x)
+        y = np.where(closer, dy, y)
         second = np.minimum(second, np.maximum(nearest, squared))
         nearest = np.minimum(nearest, squared)
     distance = np.sqrt(nearest)

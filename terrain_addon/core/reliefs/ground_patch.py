@@ -11,8 +11,8 @@ import numpy as np
 from ..arrays import Floats
 from ..edits.layer import Pose
 from ..edits.relief import Bounds
-from ..erosion.sample_grid import smoothstep
 from ..errors import KarstError
+from ..sources.noise import smoothstep
 
 _NARROWEST_EDGE = 1e-3
 _SIDES = 1e-3, 1e8  # the least and the most, in the root's units

@@ -94,10 +94,8 @@ def crossings(values: Floats, box: Box, axis: int, u: Floats, v: Floats) -> Spot
     first, second = (other for other in range(3) if other != axis)
     by_line = values.transpose(2 - second, 2 - first, 2 - axis)
     (i, s), (j, t) = _cell_and_share(u), _cell_and_share(v)
-    i, j = (
-        i - box[first] + np.array([[0], [1], [0], [1]]),
-        j - box[second] + np.array([[0], [0], [1], [1]]),
-    )
+    i = i - box[first] + np.array([[0], [1], [0], [1]])
+    j = j - box[second] + np.array([[0], [0], [1], [1]])
     parts, step = [], max(1, _MOST_VALUES // (4 * by_line.shape[2]))
     for start in range(0, len(u), step):
         some = slice(start, start + step)

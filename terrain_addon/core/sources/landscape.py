@@ -13,17 +13,10 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import KarstError
 from .drainage import SEEDS_PER_TILE, valleys
-from .noise import domes, fractal_noise, gradient_noise, in_blocks
+from .noise import domes, fractal_noise, gradient_noise, in_blocks, smoothstep
 
 # Takes x and y in units of the landscape's scale, and a seed. Gives heights from 0 to 1.
 Shape = Callable[[Floats, Floats, int], Floats]
-
-
-def _step(values: Floats, low: float, high: float) -> Floats:
-    """Return a curve that rises smoothly from 0 at `low` to 1 at `high`."""
-    t = np.minimum(np.maximum((values - low) * (1 / (high - low)), 0), 1)
-    eased: Floats = t * t * (3 - 2 * t)
-    return eased
 
 
 def _gullies(x: Floats, y: Floats, cells: float, seed: int) -> Floats:
@@ -42,7 +35,7 @@ def _crests(x: Floats, y: Floats, seed: int) -> Floats:
 
 def _hills(x: Floats, y: Floats, seed: int) -> Floats:
     swell: Floats = fractal_noise(x * 1.05, y * 1.05, seed + 1, octaves=2) * 0.38 + 0.5
-    return _step(valleys(x * 21, y * 21, seed), 0.0, 0.9) * 0.35 + swell * 0.65
+    return smoothstep(valleys(x * 21, y * 21, seed), 0.0, 0.9) * 0.35 + swell * 0.65
 
 
 def _mountains(x: Floats, y: Floats, seed: int) -> Floats:
@@ -57,14 +50,16 @@ def _mountains(x: Floats, y: Floats, seed: int) -> Floats:
 def _mesas(x: Floats, y: Floats, seed: int) -> Floats:
     ground = valleys(x * 26, y * 26, seed) + gradient_noise(x * 0.43, y * 0.43, seed + 1) * 0.22
     ground += _gullies(x, y, 150, seed + 2) * 0.06
-    cliffs = _step(ground, 0.33, 0.37) * 0.16 + _step(ground, 0.54, 0.59) * 0.3
-    mesas: Floats = cliffs + _step(ground, 0.12, 0.66) * 0.46 + _step(ground, 0.0, 1.3) * 0.08
+    cliffs = smoothstep(ground, 0.33, 0.37) * 0.16 + smoothstep(ground, 0.54, 0.59) * 0.3
+    mesas: Floats = (
+        cliffs + smoothstep(ground, 0.12, 0.66) * 0.46 + smoothstep(ground, 0.0, 1.3) * 0.08
+    )
     return mesas
 
 
 def _island(x: Floats, y: Floats, seed: int) -> Floats:
     coast = gradient_noise(x * 0.9 + 0.5, y * 0.9 + 0.5, seed + 1) * 0.45
-    inland = _step(np.sqrt(x * x + y * y + 0.04) + coast, 2.1, 0.3)
+    inland = smoothstep(np.sqrt(x * x + y * y + 0.04) + coast, 2.1, 0.3)
     ridges = valleys(x * 30, y * 30, seed) * 0.92 + _gullies(x, y, 150, seed + 2) * 0.08
     ridges *= _crests(x * 0.6 + 0.3, y * 0.6 + 0.6, seed + 3) * 0.6 + 0.4
     ground = inland * (ridges * 0.85 + 0.15)
@@ -81,7 +76,7 @@ def _towers(x: Floats, y: Floats, seed: int) -> Floats:
     for octave, (along, across) in enumerate(((2.4, 1.8), (1.5, 3.5))):
         more = domes(x * along + y * across, y * along - x * across, seed + 10 + octave)
         towers += (1 - towers) * more * (0.75 - 0.25 * octave)
-    return towers * _step(upland, 0.1, 0.6) * (flutes * 4 + 0.68) + upland * 0.12
+    return towers * smoothstep(upland, 0.1, 0.6) * (flutes * 4 + 0.68) + upland * 0.12
 
 
 @dataclass(frozen=True)

@@ -123,3 +123,10 @@ def domes(x: Floats, y: Floats, seed: int) -> Floats:
     out = np.minimum((u * u + v * v) * tightness, 1)
     dome: Floats = (1 - out) * (1 - out) * (1 + out) * weight
     return dome
+
+
+def smoothstep(values: Floats, low: float, high: float) -> Floats:
+    """Return a curve that rises smoothly from 0 at `low` to 1 at `high`."""
+    t = np.minimum(np.maximum((values - low) * (1 / (high - low)), 0), 1)
+    eased: Floats = t * t * (3 - 2 * t)
+    return eased

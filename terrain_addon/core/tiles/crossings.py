@@ -43,10 +43,8 @@ def _near(low: Floats, high: Floats, marked: Bools) -> Bools:
     x0, y0 = ((low[:2] - origin) * scale).astype(np.intp)
     x1, y1 = ((high[:2] - origin) * scale).astype(np.intp) + 1
     side = MAP_SIDE + 1
-    plus, minus = (
-        np.stack([x0 * side + y0, x1 * side + y1]),
-        np.stack([x0 * side + y1, x1 * side + y0]),
-    )
+    plus = np.stack([x0 * side + y0, x1 * side + y1])
+    minus = np.stack([x0 * side + y1, x1 * side + y0])
     # Summing the signed corners paints the boxes, and summing again makes a summed-area table.
     painted, rubbed = (
         np.bincount(at.compress(marked, axis=1).ravel(), minlength=side * side)

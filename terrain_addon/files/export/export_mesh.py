@@ -55,11 +55,9 @@ def _attributes(
     """Return the colours, the weights and the sky. docs/export.md has a table of them."""
     field, strata = terrain.field, terrain.rule.geology.strata
     ground = GroundPoints(field, np.rint(lod.points * UNIT).astype(np.int32), lod.normals)
-    sky, first, more = (
-        sky_view(ground)[:, None],
-        first_four(lod.weights),
-        _in_fours(lod.weights[:, 4:]),
-    )
+    sky = sky_view(ground)[:, None]
+    first = first_four(lod.weights)
+    more = _in_fours(lod.weights[:, 4:])
     bedding = strata.bedding(*ground.position)[:, None] * np.float32(1 / strata.period)
     sky = np.hstack((sky, bedding))
     if engine.format is None:

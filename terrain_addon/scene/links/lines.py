@@ -11,6 +11,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ..chunks.mesh_data import set_attribute
+from ..scatter.instancer import new_tree
 from ..shading.graph import Graph
 
 _WIDENING = "karst_widening"  # the radius less one, so that edges without it have radius 1
@@ -59,10 +60,7 @@ def _wire(paths: list[Floats]) -> bpy.types.Mesh:
 
 def _new_modifier(stand_in: Any, made: list[Any]) -> tuple[Graph, Any]:
     """Add an empty modifier at the end. Return its graph, and the geometry that it is given."""
-    tree: Any = bpy.data.node_groups.new("Karst Path", "GeometryNodeTree")
-    made.append(tree)
-    for side in ("INPUT", "OUTPUT"):
-        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    made.append(tree := new_tree())
     modifier = stand_in.modifiers.new("Karst Path", "NODES")
     modifier.node_group, graph = tree, Graph(tree)
     return graph, graph.node("NodeGroupInput").outputs[0]

@@ -16,6 +16,7 @@ from ...core.arrays import Array, Floats, Ints
 from ..chunks.look import OWN_ATTRIBUTES
 from ..chunks.mesh_data import read_corners, read_positions
 from ..notices import notify
+from .family import place_beside
 
 _OWN_ATTRIBUTES = {"position", "custom_normal", *OWN_ATTRIBUTES}
 _DTYPES = {"FLOAT": np.float32, "INT": np.int32, "BOOLEAN": bool}
@@ -58,8 +59,7 @@ def _keep_a_copy(obj: Any) -> None:
     """Keep the mesh as a hidden object, for the data that other geometry cannot take on."""
     copy = obj.copy()
     copy.data, copy.name, copy.hide_viewport = obj.data.copy(), f"Edited {obj.name}", True
-    for collection in obj.users_collection:
-        collection.objects.link(copy)
+    place_beside(copy, obj)
     obj.shape_key_clear()
     notify(
         f"The ground under '{obj.name}' has changed, so its shape keys and text attributes were "

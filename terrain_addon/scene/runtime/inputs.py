@@ -36,11 +36,9 @@ def source_key(settings: KarstSettings) -> tuple[Hashable, ...]:
 
 def build_source(settings: KarstSettings) -> tuple[Lattice, HeightSource]:
     """Return the world's lattice and its heights. Raises KarstError past the limits."""
-    voxel, unit, accepted = (
-        settings.voxel_size,
-        metres_per_unit(),
-        json.loads(settings.accepted or "{}"),
-    )
+    voxel = settings.voxel_size
+    unit = metres_per_unit()
+    accepted = json.loads(settings.accepted or "{}")
     in_use = voxel == accepted.get("voxel_size")
     if settings.source == "HEIGHTMAP":
         image = stored_image(settings)

@@ -135,12 +135,10 @@ class Terrain:
         note = self.note = None if old else read_note(self.root, source_key(settings))
         ground = Measurements.from_arrays(field, note.measurements) if note else None
         model = Model(field, first, eyes, hysteresis_nodes, ground)
-        self._store_sync, self.model, self.pool, self.policy = (
-            store_sync,
-            model,
-            Pool(model),
-            policy,
-        )
+        self._store_sync = store_sync
+        self.model = model
+        self.pool = Pool(model)
+        self.policy = policy
         self.scatter = ScatterDisplay(model)
 
     def save_view(self) -> None:

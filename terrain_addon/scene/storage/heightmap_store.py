@@ -72,10 +72,8 @@ def stored_image(settings: Any) -> HeightImage:
         raise KarstError(
             f"This terrain's stored heightmap is damaged ({error}). Use Replace Heightmap"
         ) from error
-    extent, heights = (
-        (settings.size, settings.size * aspect),
-        (settings.height_min, settings.height_max),
-    )
+    extent = (settings.size, settings.size * aspect)
+    heights = (settings.height_min, settings.height_max)
     return HeightImage(samples, *extent, *heights, black, white, settings.detail, settings.seed)
 
 

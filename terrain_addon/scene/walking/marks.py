@@ -9,6 +9,7 @@ from typing import Literal
 import bpy
 from mathutils import Vector
 
+from ..links.family import place_beside
 from ..lookup import objects_that
 from ..properties.walk_settings import player_of
 from ..roots import check_editable, root_of
@@ -40,8 +41,7 @@ def put_mark(root: bpy.types.Object, role: Role, location: Sequence[float]) -> b
         mark.empty_display_type = "SINGLE_ARROW" if role == "START" else "SPHERE"
         mark.empty_display_size = size / matrix.median_scale / (1 if role == "START" else 4)
         mark.show_name = mark.show_in_front = True
-        for collection in root.users_collection:
-            collection.objects.link(mark)
+        place_beside(mark, root)
     mark.parent = root
     mark.matrix_parent_inverse.identity()
     mark.location = matrix.inverted() @ Vector(location)

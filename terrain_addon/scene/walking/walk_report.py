@@ -93,11 +93,9 @@ def run_check(
     Unless it is to look `everywhere`, a check ends as soon as a way near the straight one is found.
     """
     field = terrain_of(root).field
-    space, bricks, ground = (
-        WalkSpace(root, field.lattice.voxel_size),
-        _bricks_of(field),
-        field.snapshot(),
-    )
+    space = WalkSpace(root, field.lattice.voxel_size)
+    bricks = _bricks_of(field)
+    ground = field.snapshot()
     points = space.from_world(np.array([start, *goals.values()], float))
     for reach in (None,) if everywhere or not goals else (REACHES[-1], None):
         steps = check_walk(

@@ -82,11 +82,9 @@ def draw(context: Any, root: bpy.types.Object, terrain: Terrain) -> None:
             batches[node] = old if is_fresh else _batches(terrain, surface, report, chunk.spec.mode)
     state.walk_batches = batches
 
-    view, to_world, program = (
-        context.region_data,
-        np.array(world_matrix(root)),
-        pens.shader(_SHADER),
-    )
+    view = context.region_data
+    to_world = np.array(world_matrix(root))
+    program = pens.shader(_SHADER)
     eye = np.linalg.pinv(np.array(view.view_matrix) @ to_world)[:, 3 if view.is_perspective else 2]
     planes = clip_planes(context.space_data, view)
     program.bind()

@@ -10,7 +10,7 @@ import pytest
 from terrain_addon.core.erosion import sample_grid
 from terrain_addon.core.erosion.patch import erode_patch
 from terrain_addon.core.erosion.routing import route
-from terrain_addon.core.erosion.sample_grid import SampleGrid, blurred, smoothstep, steepness
+from terrain_addon.core.erosion.sample_grid import SampleGrid, blurred, steepness
 from terrain_addon.core.erosion.settings import EROSION_PRESETS, ErosionSettings
 from terrain_addon.core.erosion.slopes import with_scree
 from terrain_addon.core.erosion.solver import PREVIEW_RESOLUTION, erode, resolution_for
@@ -18,6 +18,7 @@ from terrain_addon.core.errors import KarstError
 from terrain_addon.core.heightmaps.voids import filled
 from terrain_addon.core.sources.image import HeightImage
 from terrain_addon.core.sources.landscape import Landscape
+from terrain_addon.core.sources.noise import smoothstep
 from terrain_addon.core.sources.source import Flat
 from terrain_addon.core.steps import finished
 

@@ -73,10 +73,8 @@ def heightmap_files(
     script, shader = f"{stem}_heightmap.gd", f"{stem}_heightmap.gdshader"
     yield EngineFile(script, template("heightmap.gd"))
     # The template takes the place of the ground's `vertex`, and of the first line of `fragment`.
-    before, after = (
-        ground_shader.partition(b"void vertex() {")[0],
-        ground_shader.partition(b"void fragment() {")[2],
-    )
+    before = ground_shader.partition(b"void vertex() {")[0]
+    after = ground_shader.partition(b"void fragment() {")[2]
     yield EngineFile(shader, before + template("heightmap.gdshader").rstrip() + after)
     resources = {"script": ("Script", script), "stand_in": ("Shader", shader)}
     resources["ground"] = ("Material", material)
