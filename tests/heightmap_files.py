@@ -133,7 +133,7 @@ def write_text(path, text):
 
 def read(paths, **options):
     from terrain_addon.core.heightmaps.raster import ReadOptions
-    from terrain_addon.files.heightmap import read_heightmap
+    from terrain_addon.files.heightmap_reading import read_heightmap
 
     return read_heightmap(paths, ReadOptions(**options))
 

@@ -15,10 +15,10 @@ import numpy as np
 
 from terrain_addon.core.arrays import Floats
 from terrain_addon.core.erosion.eroded_land import ErodedLand
+from terrain_addon.core.erosion.erosion_settings import ErosionSettings
 from terrain_addon.core.erosion.packing import pack_land
 from terrain_addon.core.erosion.patch import erode_patch
 from terrain_addon.core.erosion.sample_grid import SampleGrid, doubled
-from terrain_addon.core.erosion.settings import ErosionSettings
 from terrain_addon.core.erosion.solver import PREVIEW_RESOLUTION, erode
 from terrain_addon.core.sources.landscape import Landscape
 from terrain_addon.core.steps import finished

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..core.errors import KarstError
 from ..core.heightmaps.raster import CUT_SHORT
-from .formats import PICTURE_SUFFIXES, SUFFIXES, conversion_advice, holds_text_grid
+from .heightmap_formats import PICTURE_SUFFIXES, SUFFIXES, conversion_advice, holds_text_grid
 
 MAX_UNPACKED = 4 << 30  # bytes: the largest heightmap as text, at 16 characters a sample
 _SIDECAR = re.compile(r"\.(prj|hdr|xml|wld|\w{2,4}w)$", re.IGNORECASE)

@@ -8,10 +8,10 @@ from ..core.errors import KarstError
 from ..core.field.open_ground import height_under
 from ..core.reliefs.height_stamp import StampImage, StampRecipe
 from ..core.steps import Steps
-from ..files.heightmap import read_heightmap
+from ..files.heightmap_reading import read_heightmap
 from ..files.paths import absolute_path
 from ..scene.layers import reliefs
-from ..scene.layers.picking import activate
+from ..scene.layers.entry_picking import activate
 from ..scene.properties import declare
 from ..scene.properties.relief_settings import (
     EROSION_PRESET_ITEMS,

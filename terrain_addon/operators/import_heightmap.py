@@ -13,8 +13,8 @@ from ..core.heightmaps.fit import Fit, Scale, describe, fit
 from ..core.heightmaps.heightmap import Heightmap
 from ..core.heightmaps.raster import ReadOptions
 from ..core.lattice import Lattice
-from ..files.formats import SUFFIXES
-from ..files.heightmap import name_of, other_tiles, read_heightmap
+from ..files.heightmap_formats import SUFFIXES
+from ..files.heightmap_reading import name_of, other_tiles, read_heightmap
 from ..files.paths import absolute_path
 from ..scene.heightmap_terrain import add_heightmap_terrain, current_scale, replace_heightmap
 from ..scene.properties import declare

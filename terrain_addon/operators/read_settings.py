@@ -9,7 +9,7 @@ import bpy
 from ..core.errors import KarstError
 from ..core.heightmaps.exr import exr_channels
 from ..core.heightmaps.raster import ReadOptions
-from ..files.formats import SUFFIXES
+from ..files.heightmap_formats import SUFFIXES
 from ..files.paths import absolute_path
 from ..scene.properties import declare
 

@@ -11,9 +11,9 @@ from ..scene.create import select_only
 from ..scene.properties import declare
 from ..scene.properties.scatter_settings import KarstScatterSet
 from ..scene.roots import active_root, root_of
-from ..scene.scattering.make_real import make_real
-from ..scene.scattering.set_list import add_set, index_of, remove_set
-from ..scene.scattering.starter import STARTERS, add_starters
+from ..scene.scatter_editing.make_real import make_real
+from ..scene.scatter_editing.set_list import add_set, index_of, remove_set
+from ..scene.scatter_editing.starter import STARTERS, add_starters
 from .base import KarstOperator
 from .ground_clicks import GroundClickOperator, region_under
 

@@ -16,7 +16,7 @@ from ..scene.layers.strokes import begin_stroke, keep_stroke, why_idle
 from ..scene.properties import declare
 from ..scene.roots import active_root
 from ..scene.runtime.terrain import Terrain, terrain_of
-from ..scene.scattering.set_list import index_of
+from ..scene.scatter_editing.set_list import index_of
 from ..scene.transforms import world_matrix
 from ..scene.units import scale_defaults
 from .base import KarstOperator

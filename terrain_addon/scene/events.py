@@ -22,7 +22,7 @@ from .runtime import debug_aids, live_stroke
 from .runtime.changes import apply_change
 from .runtime.plan_text import plan_json
 from .scatter.scatter_objects import release_models
-from .scattering import set_list
+from .scatter_editing import set_list
 from .shading.layer_list import channel_named, layers_of
 from .shading.materials import follow_strata, rebuild_material, report_missing_images
 from .state import state

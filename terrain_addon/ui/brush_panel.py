@@ -11,7 +11,7 @@ from ..operators.brush_layout import draw_own_option, draw_stroke_options
 from ..scene.brush_settings import TOOL_PREFIX, active_brush, options_of, tool_settings
 from ..scene.properties.session import session_of
 from ..scene.runtime.terrain import loaded_terrain
-from .base import TerrainPanel, paragraph
+from .panel_base import TerrainPanel, paragraph
 
 
 def draw_tool_settings(context: Any, layout: Any, name: str) -> None:

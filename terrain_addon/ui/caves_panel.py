@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..scene.properties.session import session_of
-from .base import TerrainPanel
+from .panel_base import TerrainPanel
 
 
 class KARST_PT_caves(TerrainPanel):

@@ -11,7 +11,7 @@ from ..scene.layers.watch import watch_of
 from ..scene.properties.relief_settings import EROSION_SLIDERS
 from ..scene.roots import settings_of
 from ..scene.runtime.terrain import loaded_terrain
-from .base import TerrainPanel, alert, draw_properties
+from .panel_base import TerrainPanel, alert, draw_properties
 
 
 class KARST_PT_erosion(TerrainPanel):

@@ -9,7 +9,7 @@ from ..scene.rendering.outdated_bake import why_outdated
 from ..scene.roots import settings_of
 from ..scene.runtime.terrain import loaded_terrain
 from ..scene.storage.stored_bake import stored_bake
-from .base import TerrainPanel, draw_properties, paragraph
+from .panel_base import TerrainPanel, draw_properties, paragraph
 
 
 class KARST_PT_export(TerrainPanel):

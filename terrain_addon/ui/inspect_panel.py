@@ -13,7 +13,7 @@ from ..scene.properties.session import session_of
 from ..scene.roots import is_read_only, settings_of
 from ..scene.runtime.terrain import Terrain, loaded_terrain
 from ..scene.transforms import world_matrix
-from .base import TerrainPanel, paragraph
+from .panel_base import TerrainPanel, paragraph
 
 _LOG_LINES = 6
 

@@ -14,8 +14,8 @@ from ..scene.layers.entries import (
     members_of,
     unused_name,
 )
+from ..scene.layers.entry_picking import activate
 from ..scene.layers.linking import link_to
-from ..scene.layers.picking import activate
 from ..scene.layers.relief_recipes import RELIEF_ICONS
 from ..scene.layers.tracking import problem_of
 from ..scene.layers.watch import watch_of
@@ -24,7 +24,7 @@ from ..scene.properties import declare
 from ..scene.roots import find_root, settings_of
 from ..scene.runtime.changes import changing
 from ..scene.runtime.terrain import loaded_terrain
-from .base import alert, draw_properties, section
+from .panel_base import alert, draw_properties, section
 
 
 def _active_row(manager: bpy.types.WindowManager) -> int:

@@ -9,8 +9,8 @@ from ..scene.properties.session import session_of
 from ..scene.properties.walk_settings import aids_of
 from ..scene.roots import find_root, is_read_only, roots_in
 from ..scene.state import state
-from .base import KarstPanel, draw_properties, paragraph
 from .layers_panel import draw_layers
+from .panel_base import KarstPanel, draw_properties, paragraph
 
 
 class KARST_OT_dismiss_notices(KarstOperator):

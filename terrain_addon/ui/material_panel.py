@@ -13,7 +13,7 @@ from ..scene.roots import settings_of
 from ..scene.shading.layer_list import images_of
 from ..scene.shading.materials import natural_group
 from ..scene.shading.pictures import is_missing
-from .base import TerrainPanel, draw_properties, paragraph, section
+from .panel_base import TerrainPanel, draw_properties, paragraph, section
 from .rule_rows import draw_rules
 
 

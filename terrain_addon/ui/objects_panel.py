@@ -6,8 +6,8 @@ import bpy
 
 from ..scene.links.family import is_present
 from ..scene.roots import settings_of
-from .base import TerrainPanel
 from .layers_panel import draw_problem
+from .panel_base import TerrainPanel
 
 
 class KARST_PT_shapes(TerrainPanel):

@@ -7,7 +7,7 @@ import bpy
 from ..scene.roots import settings_of
 from ..scene.runtime.terrain import loaded_terrain
 from ..scene.viewing.freeze import is_frozen
-from .base import TerrainPanel, draw_properties, paragraph
+from .panel_base import TerrainPanel, draw_properties, paragraph
 
 
 class KARST_PT_policy(TerrainPanel):

@@ -11,7 +11,7 @@ from ..scene.layers.byproducts import byproducts_of, spill_message
 from ..scene.layers.watch import watch_of
 from ..scene.roots import settings_of
 from ..scene.transforms import scale_of
-from .base import TerrainPanel, alert
+from .panel_base import TerrainPanel, alert
 
 
 class KARST_PT_roads(TerrainPanel):

@@ -8,7 +8,7 @@ from ..core.scatter.pattern import PACKING
 from ..core.scatter.scatter_set import CAVE_CEILING, CAVE_FLOOR
 from ..scene.roots import settings_of
 from ..scene.runtime.terrain import loaded_terrain
-from .base import TerrainPanel, draw_properties, paragraph, section
+from .panel_base import TerrainPanel, draw_properties, paragraph, section
 from .rule_rows import draw_rules
 
 

@@ -13,8 +13,8 @@ from ..scene.state import state
 from ..scene.transforms import is_invertible, world_matrix
 from ..scene.viewing import section_plane as section
 from ..scene.viewing.picking import clip_planes
-from .base import TerrainPanel, paragraph
 from .overlay import pens
+from .panel_base import TerrainPanel, paragraph
 
 _REACH = 0.9  # of the face from the view's centre, over the view's distance
 _TRIANGLES = [0, 1, 2, 0, 2, 3]

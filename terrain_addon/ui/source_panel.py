@@ -6,8 +6,8 @@ import bpy
 
 from ..scene.properties.source_settings import HEIGHTMAP_SETTINGS, NOISE_SETTINGS
 from ..scene.roots import settings_of
-from .base import TerrainPanel, draw_properties, section
 from .main_panel import draw_new_terrain
+from .panel_base import TerrainPanel, draw_properties, section
 
 _STRATA_SETTINGS = ("strata_thickness", "strata_dip", "strata_direction", "strata_seed")
 

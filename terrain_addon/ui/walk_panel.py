@@ -8,7 +8,7 @@ from ..scene.properties.walk_settings import PLAYER_FIELDS, aids_of, walk_settin
 from ..scene.roots import is_read_only
 from ..scene.runtime.terrain import loaded_terrain
 from ..scene.walking.walk_report import WalkReport, report_of
-from .base import TerrainPanel, draw_properties, paragraph
+from .panel_base import TerrainPanel, draw_properties, paragraph
 
 _ICONS = {"REACHED": "CHECKMARK", "BLOCKED": "ERROR", "HOLLOW": "MESH_CIRCLE", "TRAP": "IMPORT"}
 _MOST_LISTED = 5  # hollows, and as many traps

@@ -23,7 +23,7 @@ from heightmap_files import (
 from terrain_addon.core.errors import KarstError
 from terrain_addon.core.heightmaps.fit import Scale, fit
 from terrain_addon.core.heightmaps.raster import ReadOptions
-from terrain_addon.files.heightmap import read_heightmap
+from terrain_addon.files.heightmap_reading import read_heightmap
 
 ROUNDS = int(os.environ.get("KARST_FUZZ_ROUNDS", 120))
 WORDS = [b"nan", b"-inf", b"1e999", b"-1", b"0", b"\n", b" ", b",", b"\xff\xff\xff\x7f", bytes(4)]

@@ -20,7 +20,7 @@ from heightmap_files import (
     xyz_grid,
 )
 from terrain_addon.core.errors import KarstError
-from terrain_addon.files.heightmap import other_tiles
+from terrain_addon.files.heightmap_reading import other_tiles
 
 METRES = np.rint(700 + 400 * hills(60, 60))
 

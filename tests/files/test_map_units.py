@@ -4,7 +4,7 @@ import pytest
 
 from heightmap_files import hills, write_tiff
 from terrain_addon.core.heightmaps.raster import ReadOptions
-from terrain_addon.files.heightmap import read_heightmap
+from terrain_addon.files.heightmap_reading import read_heightmap
 
 NAME, CODE, PROJECTION, UNIT, VERTICAL = 1026, 3072, 3073, 3076, 4096
 FOOT = 0.3048

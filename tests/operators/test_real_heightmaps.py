@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from scenes import is_air, sculpt, sound, triangles
-from terrain_addon.files.heightmap import read_heightmap
+from terrain_addon.files.heightmap_reading import read_heightmap
 from terrain_addon.scene.runtime.terrain import terrain_of
 
 pytestmark = pytest.mark.usefixtures("rings_alone")

@@ -9,8 +9,8 @@ from ..arrays import Floats
 from ..box import Box
 from ..field.field import Field
 from ..lattice import EVERYWHERE, MAX_HEIGHT, UNIT, Node, Span, square, touches, widen
+from ..materials.conditions import Reach
 from ..materials.rule import Rule
-from ..materials.rules import Reach
 from ..materials.weights import VertexMaterials
 from ..memory import keep_freed_memory
 from ..meshing.check import Faults, find_faults

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..arrays import Floats
 from ..sources.noise import smoothstep
+from .erosion_settings import ErosionSettings
 from .sample_grid import SampleGrid, blurred, steepness
-from .settings import ErosionSettings
 
 
 @dataclass(frozen=True, eq=False)

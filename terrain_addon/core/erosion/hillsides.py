@@ -12,6 +12,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..sources.noise import domes, gradient_noise, smoothstep
+from .erosion_settings import ErosionSettings
 from .sample_grid import (
     PointFunction,
     SampleGrid,
@@ -20,7 +21,6 @@ from .sample_grid import (
     smoothed,
     steepness,
 )
-from .settings import ErosionSettings
 from .slopes import GULLY_DOUBLINGS, gullied, with_scree
 
 _SCREE_ROUNDS = 8

@@ -11,9 +11,9 @@ import numpy as np
 
 from ..arrays import Bools, Floats
 from ..sources.noise import smoothstep
+from .erosion_settings import ErosionSettings
 from .routing import route
 from .sample_grid import SampleGrid, blurred, interpolated, random_map, steepness
-from .settings import ErosionSettings
 from .slopes import collapsed
 
 _GRAIN_REACH = 2.6  # valley sizes to each side, along which summits join into a ridge

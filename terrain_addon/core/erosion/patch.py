@@ -7,9 +7,9 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import KarstError
 from ..sources.noise import smoothstep
+from .erosion_settings import ErosionSettings
 from .routing import nearby_area, steepest_receivers
 from .sample_grid import doubled, random_map, smoothed
-from .settings import ErosionSettings
 from .slopes import furrow_map, with_scree
 
 _COARSEST = 48  # a patch wider than this many samples is also eroded on a coarser grid

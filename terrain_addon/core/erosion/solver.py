@@ -10,6 +10,7 @@ from ..arrays import Array, Bools, Floats
 from ..errors import KarstError
 from ..sources.noise import smoothstep
 from .eroded_land import ErodedLand, map_stride
+from .erosion_settings import MAX_VALLEY_SIZE, ErosionSettings
 from .hillsides import Hillsides
 from .landforms import landform_change
 from .sample_grid import (
@@ -21,7 +22,6 @@ from .sample_grid import (
     smoothed,
     steepness,
 )
-from .settings import MAX_VALLEY_SIZE, ErosionSettings
 from .valleys import Valleys
 
 RESOLUTIONS = (129, 257, 513, 1025, 2049, 4097)  # samples along the longer side

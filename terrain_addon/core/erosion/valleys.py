@@ -16,6 +16,7 @@ import numpy as np
 from ..arrays import Bools, Floats
 from ..sources.noise import smoothstep
 from .bedrock import Bedrock, bedrock_of
+from .erosion_settings import ErosionSettings
 from .routing import Drainage, route, steepest_receivers
 from .sample_grid import (
     SampleGrid,
@@ -26,7 +27,6 @@ from .sample_grid import (
     smoothed,
     steepness,
 )
-from .settings import ErosionSettings
 from .slopes import collapsed
 
 _DEEP_BASIN = 0.5  # the share of all the relief beyond which a basin is not filled

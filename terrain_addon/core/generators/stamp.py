@@ -21,10 +21,10 @@ from ..field.field import Field
 from ..lattice import UNIT, Lattice
 from ..lengths import metres
 from ..voxel_ops.filters import dilated
-from .crossings import Boundary, Crossings, Solid, along, boundary_of, union
 from .extent import LIMIT_SLACK, world_samples
 from .holes import close_holes
 from .making import shape_digest, solid_bricks
+from .ray_crossings import Boundary, Crossings, Solid, along, boundary_of, union
 from .shape import Part, Surroundings
 
 MAX_AREA = 4_000_000  # square voxels

@@ -12,9 +12,9 @@ from ..arrays import Floats
 from ..box import Box
 from ..field.field import Field
 from ..lattice import Rect
+from .conditions import Reach, Rules
 from .ground_points import Geology
 from .ramp import ramp
-from .rules import Reach, Rules
 from .water import changed_between
 
 GRASS, ROCK, SOIL, SNOW = LAYERS = range(4)

@@ -12,8 +12,8 @@ import numpy as np
 from ..arrays import Floats
 from ..edits.relief import Bounds, Relief
 from ..erosion.eroded_land import ErodedLand
+from ..erosion.erosion_settings import ErosionSettings
 from ..erosion.packing import pack_land
-from ..erosion.settings import ErosionSettings
 from ..erosion.solver import PREVIEW_RESOLUTION, erode
 from ..errors import KarstError
 from ..field.field import Field

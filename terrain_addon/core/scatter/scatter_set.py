@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..errors import KarstError
 from ..lengths import metres
-from ..materials.rules import Rules
+from ..materials.conditions import Rules
 from .obstacles import NO_OBSTACLES, Obstacles
 
 PLACES = OUTDOORS, CAVE_FLOOR, CAVE_WALL, CAVE_CEILING = (

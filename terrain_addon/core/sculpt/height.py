@@ -13,8 +13,8 @@ from ..box import Box
 from ..edits.brick import cell_of
 from ..edits.channels import LEVEL, LIFT, WHOLE
 from ..edits.grid import keys_in
+from ..erosion.erosion_settings import ErosionSettings
 from ..erosion.patch import erode_patch
-from ..erosion.settings import ErosionSettings
 from ..lattice import UNIT
 from ..materials import paint as painting
 from ..voxel_ops.filters import blurred

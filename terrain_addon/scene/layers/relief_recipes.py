@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...core.edits.layer import Pose
-from ...core.erosion.settings import EROSION_PRESETS, ErosionSettings
+from ...core.erosion.erosion_settings import EROSION_PRESETS, ErosionSettings
 from ...core.reliefs.eroded_relief import ErosionRecipe
 from ...core.reliefs.ground_patch import GroundPatch
 from ...core.reliefs.height_stamp import StampRecipe

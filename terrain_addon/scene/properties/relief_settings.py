@@ -4,7 +4,7 @@ import math
 
 import bpy
 
-from ...core.erosion.settings import EROSION_PRESETS, ErosionSettings
+from ...core.erosion.erosion_settings import EROSION_PRESETS, ErosionSettings
 from ...core.erosion.solver import RESOLUTIONS
 from . import declare
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from ...core.materials.rules import Condition, Rules
+from ...core.materials.conditions import Condition, Rules
 from . import declare
 
 _angle = partial(declare.angle, min=0.0, max=math.pi)

@@ -27,8 +27,8 @@ from ..properties.relief_settings import KarstErosion
 from ..properties.scatter_settings import KarstScatterSet
 from ..roots import settings_of
 from ..runtime.terrain import terrain_of
-from ..scattering.set_list import add_set
-from ..scattering.starter import STARTERS, starter_values
+from ..scatter_editing.set_list import add_set
+from ..scatter_editing.starter import STARTERS, starter_values
 from ..shading.layer_list import layer_named
 
 Values = Mapping[str, Any]

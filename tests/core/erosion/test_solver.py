@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from terrain_addon.core.erosion import sample_grid
+from terrain_addon.core.erosion.erosion_settings import EROSION_PRESETS, ErosionSettings
 from terrain_addon.core.erosion.patch import erode_patch
 from terrain_addon.core.erosion.routing import route
 from terrain_addon.core.erosion.sample_grid import SampleGrid, blurred, steepness
-from terrain_addon.core.erosion.settings import EROSION_PRESETS, ErosionSettings
 from terrain_addon.core.erosion.slopes import with_scree
 from terrain_addon.core.erosion.solver import PREVIEW_RESOLUTION, erode, resolution_for
 from terrain_addon.core.errors import KarstError

@@ -11,9 +11,9 @@ from terrain_addon.core.display import reweighing
 from terrain_addon.core.display.batching import Batching
 from terrain_addon.core.edits.channels import LIFT
 from terrain_addon.core.lattice import UNIT
+from terrain_addon.core.materials.conditions import Condition, Rules
 from terrain_addon.core.materials.ground_points import GroundPoints
 from terrain_addon.core.materials.rule import Rule, RuledLayer
-from terrain_addon.core.materials.rules import Condition, Rules
 from terrain_addon.core.materials.weights import first_four, layer_weights, vertex_materials
 from terrain_addon.core.meshing.mesher import mesh_region
 from terrain_addon.core.meshing.surface import distinct_rows, join

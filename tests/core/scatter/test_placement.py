@@ -13,7 +13,7 @@ from terrain_addon.core.errors import KarstError
 from terrain_addon.core.field.field import Field
 from terrain_addon.core.field.raycast import interpolate
 from terrain_addon.core.lattice import UNIT, Lattice
-from terrain_addon.core.materials.rules import Condition, Rules
+from terrain_addon.core.materials.conditions import Condition, Rules
 from terrain_addon.core.scatter.pattern import PACKING, candidates
 from terrain_addon.core.scatter.placement import Request, place, place_together
 from terrain_addon.core.scatter.scatter_set import PLACES, ScatterSet, Taken, joined

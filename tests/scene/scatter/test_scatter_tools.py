@@ -7,7 +7,7 @@ from mathutils import Matrix
 
 from scattering import as_set, instances, model, models, origins, placed
 from scenes import activate, add, reopen, sculpt
-from terrain_addon.scene.scattering.starter import STARTERS
+from terrain_addon.scene.scatter_editing.starter import STARTERS
 
 ops = bpy.ops.karst
 

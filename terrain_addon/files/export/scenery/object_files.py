@@ -13,7 +13,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ....scene.scatter.sets import SourceModel
-from ....scene.scattering.prop_objects import starter_colour
+from ....scene.scatter_editing.prop_objects import starter_colour
 from ....scene.transforms import unconstrained_matrix, world_matrix
 from ..formats import MeshFormat
 from ..safe_names import safe_name

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..files.paths import absolute_path
-from ..files.textures import load_texture_set
+from ..files.texture_sets import load_texture_set
 from ..scene import material_editing as editing
 from ..scene.brush_settings import channel_of, layer_items
 from ..scene.properties import declare

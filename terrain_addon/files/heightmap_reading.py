@@ -15,7 +15,7 @@ from ..core.heightmaps.raster import MAX_SAMPLES, MAX_SIDE, Raster, ReadOptions
 from ..core.heightmaps.sidecars import with_auxiliary_file
 from ..core.heightmaps.tiled_build import build_position
 from .archive import unpack_heightmaps
-from .formats import format_of
+from .heightmap_formats import format_of
 
 
 def read_heightmap(paths: Path | Sequence[Path], options: ReadOptions | None = None) -> Heightmap:

@@ -11,7 +11,7 @@ from ..scene.layers import operations
 from ..scene.layers.boxes import box_at, copy_to_layer
 from ..scene.layers.duplicates import duplicate_entry
 from ..scene.layers.entries import entry_named
-from ..scene.layers.picking import activate, entry_at
+from ..scene.layers.entry_picking import activate, entry_at
 from ..scene.layers.refresh import put_back
 from ..scene.layers.tracking import notice_change, paused, running_jobs
 from ..scene.layers.watch import watch_of
