@@ -39,6 +39,7 @@ def changing_layers(root: bpy.types.Object) -> Iterator[Any]:
     with changing(root) as settings:
         yield settings
     rebuild_material(root)
+    terrain_of(root).show_chunks()  # which takes the unused layers out of the shader
 
 
 def add_layer(root: bpy.types.Object, name: str) -> None:

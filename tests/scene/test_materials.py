@@ -298,3 +298,23 @@ def test_the_material_shows_the_terrains_own_strata(blender):
     root.karst.rock.strata, root.karst.strata_seed = 1, 7
     images = {n.image for n in natural_group(root.karst.material).nodes if n.type == "TEX_IMAGE"}
     assert [image["karst_picture"] for image in images] == ["strata 7"]
+
+
+def test_a_layer_is_shaded_only_once_it_can_lie_somewhere(blender):
+    root = add()
+    bpy.ops.karst.apply_look(look="TEMPERATE")
+    bpy.ops.karst.add_material_layer(name="Moss")
+    names = {layer.channel: layer.name for layer in root.karst.material_layers}
+
+    def left_out():
+        node, shaded = natural_group(root.karst.material).nodes["All Layers 0"], set()
+        while links := node.inputs[0].links:
+            node = links[0].from_node
+            shaded.add(names.get(node.get("karst_channel")))
+        return set(names.values()) - shaded
+
+    assert left_out() == {"Snow", "Gravel", "Mud", "Rubble", "Moss"}
+    sculpt((0, 0, 0), brush="PAINT", layer="MOSS")
+    sculpt((0, 0, -12))
+    root.karst.snow_line = 5
+    assert left_out() == {"Gravel", "Mud"}

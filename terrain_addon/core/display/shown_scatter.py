@@ -1,6 +1,7 @@
 """The instances of one scatter set that are shown, kept in step with the field and the policy."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from ..box import Box
 from ..field.field import Field
@@ -10,11 +11,14 @@ from ..policy.measurements import Measurements
 from ..policy.rules import Eye, Eyes
 from ..policy.thinning_rule import Crowd, Shares, Square, framing_rule, thinning_rule
 from ..scatter.pattern import Area
-from ..scatter.placement import Request, edit_reach, full_density, obstacle_reach, place_together
+from ..scatter.placement import Request, edit_reach, expected_count, full_density, obstacle_reach, place_together
+from ..scatter.scatter_paint import PAINTED, painted_chunks
 from ..scatter.scatter_set import OUTDOORS, Instances, ScatterSet, joined
 from ..scatter.sites import hull, is_within, overlap
 
 _OF_THE_FIELD = {"slope", "height", "facing", "depth", "noise", "curvature"}  # measures
+_MOST_SIFTED = 8  # times the limit; showing a whole set means trying all its sites against the rules
+_SAMPLE = 500  # instances
 _FEW_SQUARES = 6  # are placed in one pass, all as densely as the densest and then thinned
 
 
@@ -121,9 +125,22 @@ class ShownScatter:
                 each._edited.pop()
 
     def _crowd(self, size: float, limit: int) -> Crowd:
-        voxel = self.field.lattice.voxel_size
-        caves = None if self.settings.place == OUTDOORS else self.field.edits.bitmap
-        return Crowd(full_density(self.settings) * voxel**2, size / voxel, limit, caves)
+        field, settings, voxel = self.field, self.settings, self.field.lattice.voxel_size
+        crowd = Crowd(full_density(settings) * voxel**2, size / voxel, limit)
+        if settings.place != OUTDOORS:
+            return crowd._replace(chunks=field.edits.bitmap, in_caves=True)
+        if settings.painted_only:
+            return crowd._replace(chunks=painted_chunks(field, settings), abundance=PAINTED)
+        if settings.rules.conditions and 1 < crowd.count(field.lattice) / limit < _MOST_SIFTED:
+            return crowd._replace(abundance=self._abundance)
+        return crowd
+
+    @cached_property
+    def _abundance(self) -> float:
+        """The share of the set that its rules leave, by a sample of the world as it first was."""
+        world = self.field.lattice.rect
+        share = min(_SAMPLE / (whole := expected_count(self.field, self.settings, world)), 1)
+        return self._place(Request(self.settings, {world: share})).total / (share * whole)
 
     def _take_aim(self, view: object, crowd: Crowd) -> bool:
         """Note an aim, and tell whether it is a new one."""

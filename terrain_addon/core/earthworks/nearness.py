@@ -55,23 +55,19 @@ class RoadsAndWater:
         return distances
 
     @cached_property
-    def _paved(self) -> "_Strips":
-        return _Strips([course.paved for course in self.courses])
+    def _paved(self) -> "BoundedStrips":
+        return BoundedStrips([course.paved for course in self.courses])
 
     @cached_property
-    def _shores(self) -> "_Strips":
-        return _Strips([*(c.water for c in self.courses), *(lake.shore for lake in self.lakes)])
+    def _shores(self) -> "BoundedStrips":
+        return BoundedStrips([*(c.water for c in self.courses), *(lake.shore for lake in self.lakes)])
 
-    def _distance(self, strips: "_Strips", points: Floats, reach: float) -> Floats:
+    def _distance(self, strips: "BoundedStrips", points: Floats, reach: float) -> Floats:
         size = self.voxel_size
-        voxels = np.asarray(points, float) / size
-        if not (len(voxels) and len(near := strips.around(voxels, reach / size))):
-            return np.full(len(voxels), float(reach))
-        found = closest_strips(near, voxels, reach / size)
-        return np.asarray(np.minimum(found.distance * size, reach))
+        return np.minimum(strips.distance(np.asarray(points, float) / size, reach / size) * size, reach)
 
 
-class _Strips:
+class BoundedStrips:
     """Many strips with their bounds, so that a dab looks only at the few around it."""
 
     def __init__(self, parts: Sequence[Array]) -> None:
@@ -79,9 +75,11 @@ class _Strips:
         places, margin = strips["place"].T.copy(), strips["half_width"].max(axis=1)
         self._low, self._high = places.min(axis=1) - margin, places.max(axis=1) + margin  # (2, n)
 
-    def around(self, points: Floats, reach: float) -> Array:
-        """Return the strips that may come within `reach` of the bounds of (n, 3) points."""
+    def distance(self, points: Floats, reach: float) -> Floats:
+        """Return (n, 3) points' distances from the nearest strip, or infinity past `reach`."""
+        if not (len(points) and len(self._strips)):
+            return np.full(len(points), np.inf)
         plan = points.T[:2].copy()
         low, high = plan.min(axis=1, keepdims=True), plan.max(axis=1, keepdims=True)
         along_x, along_y = (self._low <= high + reach) & (self._high >= low - reach)
-        return np.asarray(self._strips[along_x & along_y])
+        return closest_strips(self._strips[along_x & along_y], points, reach).distance

@@ -65,7 +65,11 @@ _SLOTS = range(MAX_SCATTER_SETS)
 GROUND_SCATTER = tuple(Channel(f"scatter{n}", 0.0, "<i2", FLAT_BRICK, False) for n in _SLOTS)
 CAVE_SCATTER = tuple(Channel(f"cavescatter{n}", 0.0, "<i2", SOLID_BRICK, False) for n in _SLOTS)
 
-FLAT_PAINT, SOLID_PAINT = (*GROUND_PAINT, *GROUND_SCATTER), (*WALL_PAINT, *CAVE_SCATTER)
+# How near a sample is to a road or a river that was applied, for scatter. On it, that is OPAQUE.
+NEAR_ROAD, NEAR_RIVER = (Channel(n, 0.0, "<i2", FLAT_BRICK, False) for n in ("road", "river"))
+
+FLAT_PAINT = *GROUND_PAINT, *GROUND_SCATTER, NEAR_ROAD, NEAR_RIVER
+SOLID_PAINT = *WALL_PAINT, *CAVE_SCATTER
 PAINT = *FLAT_PAINT, *SOLID_PAINT
 
 STAGES = {"HEIGHTS": HEIGHTS, "ROCK": (*VOLUME, *PAINT)}

@@ -56,9 +56,11 @@ class Condition:
 
     def holds(self, ground: GroundPoints) -> Floats:
         """Return (n,) float32 from 0 to 1."""
-        measure = _MEASURES[self.measure]
-        values = measure.read(ground, self)
-        share = None
+        return self.holds_for(_MEASURES[self.measure].read(ground, self))
+
+    def holds_for(self, values: Floats) -> Floats:
+        """Do as `holds`, given the measure's values."""
+        measure, share = _MEASURES[self.measure], None
         for end, inward in ((self.low, 1), (self.high, -1)):
             if (end <= measure.least) if inward > 0 else (end >= measure.most):
                 continue  # no value lies past this end, so those at it must not fade

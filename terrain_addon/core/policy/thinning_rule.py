@@ -52,25 +52,29 @@ class Crowd(NamedTuple):
     density: float  # for each square voxel, where the set lies
     size: float  # of its largest model
     limit: int  # about how many the viewport shows
-    caves: NodeSet | None = None  # for a set in caves, the edit bitmap
+    chunks: NodeSet | None = None  # the base chunks that it is confined to, by caves or by paint
+    in_caves: bool = False
+    abundance: float = 1.0  # the mean multiple of the density that its rules or its paint give
 
     def cover(self, lattice: Lattice) -> float:
         """Return about what share of the world's area the set may lie on."""
-        if self.caves is None:
+        if self.chunks is None:
             return 1.0
-        return CAVE_SHARE * min(
-            len(self.caves) * CELLS**2 / (4 * lattice.half_x * lattice.half_y), 1
-        )
+        share = min(len(self.chunks) * CELLS**2 / (4 * lattice.half_x * lattice.half_y), 1)
+        return share * CAVE_SHARE if self.in_caves else share
 
     def equals(self, other: "Crowd") -> bool:
-        """Compare without going through the bitmap, which stays one object until it changes."""
-        return self.caves is other.caves and self[:3] == other[:3]
+        """Compare without going through the chunks, which stay one object until they change."""
+        return self.chunks is other.chunks and (self[:3], self[4:]) == (other[:3], other[4:])
+
+    def count(self, lattice: Lattice) -> float:
+        """Estimate the instances of the whole set."""
+        area = 4 * lattice.half_x * lattice.half_y
+        return self.density * self.abundance * self.cover(lattice) * area
 
     def fits(self, lattice: Lattice) -> bool:
         """Tell whether the viewport can show the whole set."""
-        return (
-            self.density * self.cover(lattice) * 4 * lattice.half_x * lattice.half_y <= self.limit
-        )
+        return self.count(lattice) <= self.limit
 
     def radii(self, lattice: Lattice) -> tuple[float, float]:
         """Return how far from an eye all the instances show, and how far any do.
@@ -79,9 +83,8 @@ class Crowd(NamedTuple):
         each part of the screen about even.
         """
         far = min(self.size * _SIZES_AWAY, 2 * math.hypot(lattice.half_x, lattice.half_y))
-        near = whole = math.sqrt(
-            self.limit / (math.pi * self.density * max(self.cover(lattice), 0.25))
-        )
+        cover = max(self.cover(lattice), 0.25) if self.in_caves else 1
+        near = whole = math.sqrt(self.limit / (math.pi * self.density * cover))
         for _ in range(4):
             near = whole / math.sqrt(1 + 2 * math.log(max(far / near, 1)))
         return near, max(far, near)
@@ -137,7 +140,7 @@ def framing_rule(
     distance, pixel, sides = np.concatenate(columns, axis=1)
     around = np.minimum(near / (distance + sides / 3), 1) ** 2 * (distance <= far)
     framed, counts = np.isfinite(pixel), crowd.density * sides * sides
-    if crowd.caves is not None:  # a passage crosses a square, and does not fill it
+    if crowd.in_caves:  # a passage crosses a square, and does not fill it
         counts *= CAVE_SHARE * np.minimum(2 * CELLS / sides, 1)
     pixels, share = 0.0, np.maximum(framed, around)
     while share @ counts > MAX_RENDERED:
@@ -181,15 +184,15 @@ def _in_halves(share: Floats) -> Floats:
 
 def _occupied_filter(crowd: Crowd) -> Callable[[float, Ints], Ints]:
     """Return a function that keeps those of (n, 2) cells in which the set can have instances."""
-    if crowd.caves is None:
+    if crowd.chunks is None:
         return lambda side, cells: cells
-    return partial(_with_edits, np.array(list(crowd.caves), np.int64).reshape(-1, 3)[:, 1:])
+    return partial(_with_chunks, np.array(list(crowd.chunks), np.int64).reshape(-1, 3)[:, 1:])
 
 
-def _with_edits(chunks: Ints, side: float, cells: Ints) -> Ints:
+def _with_chunks(chunks: Ints, side: float, cells: Ints) -> Ints:
     common, key = max(side, CELLS), np.array([1 << 32, 1], np.int64)
-    edited = chunks // round(common / CELLS) @ key
-    return cells[np.isin(cells // round(common / side) @ key, edited)]
+    occupied = chunks // round(common / CELLS) @ key
+    return cells[np.isin(cells // round(common / side) @ key, occupied)]
 
 
 def _top_squares(lattice: Lattice) -> tuple[float, Ints]:

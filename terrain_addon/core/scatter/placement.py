@@ -11,6 +11,8 @@ from ..field.field import Field
 from ..lattice import UNIT
 from ..materials.ground_points import ROCK_REACH, Geology, GroundPoints
 from ..materials.ramp import ramp
+from .applied_earthworks import off_applied
+from .obstacles import CLEARING
 from .pattern import PACKING, Area
 from .poses import models_of, rotations_of, scales_of
 from .scatter_paint import PAINTED, is_painted, under_paint
@@ -122,7 +124,7 @@ def edit_reach(field: Field, settings: ScatterSet) -> float:
 
 def obstacle_reach(field: Field, settings: ScatterSet) -> float:
     """Return how many voxels beside an obstacle a set's instances can change."""
-    widest = max(settings.radius, *(h / 4 for h in settings.heights + settings.heights_below))
+    widest = max(settings.radius, *(h * CLEARING for h in settings.heights + settings.heights_below))
     return widest * settings.scale[1] / field.lattice.voxel_size + 1
 
 
@@ -149,6 +151,8 @@ def _instances_on(field: Field, settings: ScatterSet, sites: Sites) -> list[Inst
     if settings.obstacles.areas:
         clear = _is_clear(settings, found, hanging=hanging)
         found, sites = found.take(clear), sites.take(clear)
+    if settings.place == OUTDOORS and found.total:
+        found = off_applied(field, settings, found)
     parts = [found]
     if hanging and settings.heights_below and found.total:
         points = sites.points.copy()
@@ -173,7 +177,8 @@ def _is_clear(settings: ScatterSet, found: Instances, *, hanging: bool) -> Bools
     if settings.avoid_water:
         blocked |= obstacles.in_water(feet, radii)
     if settings.avoid_way:
-        blocked |= obstacles.in_way(feet, rises, radii)
+        find = obstacles.hides_mouth if settings.place == OUTDOORS else obstacles.in_way
+        blocked |= find(feet, rises, radii)
     return ~blocked
 
 

@@ -11,7 +11,9 @@ from ...core.display.model import Model
 from ...core.display.storeys import Piece
 from ...core.earthworks.earthwork import Course
 from ...core.lattice import square, touches
+from ...core.materials.in_use import channels_in_use
 from ..roots import settings_of
+from ..shading.materials import shade_layers
 from ..state import invalidate_objects, quietly
 from ..storage.byte_arrays import new_token
 from . import chunk_objects as pooled
@@ -55,6 +57,7 @@ class Pool:
             free = self.index.withdraw(root, self._owed)
             self._adopt_material(root, free)
             look = look_of(root, plain=plain)
+            shade_layers(root, channels_in_use(self.model.field, look.rule))
             if look != self.look:
                 self._owed |= self._showing_otherwise(look)
                 free += self.index.withdraw(root, self._owed)

@@ -11,6 +11,7 @@ from ...core.debug.schemes import LAYER_COLOURS
 from ...core.edits.layer import LayerInfo, Original
 from ...core.edits.stack import new_layer_id
 from ...core.errors import KarstError
+from ...core.scatter.applied_earthworks import nearness_bricks
 from ...core.generators.extent import passes_rim, without_rim
 from ...core.generators.no_effect import why_no_effect
 from ...core.revising.rebuild import below
@@ -25,6 +26,7 @@ from ..properties.edit_layers import KarstEditLayer
 from ..roots import settings_of
 from ..state import quietly
 from ..storage.byte_arrays import new_token
+from .byproducts import byproducts_of
 from .entries import (
     Row,
     check_unlocked,
@@ -153,7 +155,10 @@ def plan_applying(revision: Revision, entry: KarstEditLayer) -> Steps:
         yield from whole.rebuild({info.id: shape})
         whole.check_made(info.id, entry.name)
         edits = whole.result
-    original = Original(tuple(edits.layers[info.id].bricks()), info.pose)
+    bricks = list(edits.layers[info.id].bricks())
+    if course := byproducts_of(root).courses.get(link.key):
+        bricks += nearness_bricks(field, course)
+    original = Original(tuple(bricks), info.pose)
     revision.put([replace(info, link="", digest="", original=original, outline=())])
 
 

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ...core.caves.cave import Cave
+from ...core.generators.tunnel import Tunnel
 from ...core.scatter.obstacles import Obstacles
 from ..links.kinds import read_shape, recipe_of
 from ..roots import settings_of
@@ -25,14 +25,14 @@ def note_obstacles(root: bpy.types.Object) -> bool:
     if not ((shapes or known.obstacles.areas) and (terrain := loaded_terrain(root))):
         return False
     layers = terrain.field.edits.layers
-    caves = [
+    passages = [
         shape
         for key, shape in shapes.items()
-        if isinstance(shape, Cave) and key in layers and not layers[key].info.muted
+        if isinstance(shape, Tunnel) and shape.is_hollow and key in layers and not layers[key].info.muted
     ]
     found, old = roads_and_water(root), known.obstacles
-    if (found.digest, caves) != (old.earthworks.digest, old.caves):
-        known.obstacles = Obstacles(found, caves)
+    if (found.digest, passages) != (old.earthworks.digest, old.passages):
+        known.obstacles = Obstacles(found, passages)
     return known.obstacles is not old
 
 

@@ -4,7 +4,7 @@ files/export/engines/templates/triplanar.gdshader does the same in Godot. Change
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -27,6 +27,9 @@ MORE_WEIGHTS = tuple(f"{WEIGHTS}_{number}" for number in (1, 2, 3, 4))
 """The vector attributes for channels 4 to 15. They have no alpha: a missing one reads as 1."""
 
 OUTPUTS = {"Base Color": "Color", "Roughness": "Float", "Normal": "Vector"}
+
+_START, _END = "No Layers", "All Layers"  # the names of the nodes at the ends of the three sums
+_CHANNEL = "karst_channel"  # on a layer's group node
 
 _CONTRAST = 4  # the power of a weight, which narrows the band where two layers mix
 _RAGGEDNESS = 48  # how far noise moves that band
@@ -62,10 +65,10 @@ def build(group: Any, layers: Sequence[Any], unit: float, strata: Strata) -> Non
     is_large = len(layers) > len(LAYERS) or any(
         x.hide_repeats and images[x.channel] for x in layers
     )
-    sums: list[Value] = [(0, 0, 0)] * 3
+    sums = _named(_START, [g.join(0, 0, 0) for _ in range(3)])
     for layer in layers:
         own = Graph(bpy.data.node_groups.new("Karst Layer", "ShaderNodeTree")) if is_large else g
-        if is_large and layer != layers[0]:
+        if is_large:  # This also makes the sums its first three inputs.
             own.fence(own.vector("ADD", own.vector("ADD", *sums[:2]), sums[2]))
         is_packed = layer.channel in atlas
         sample = partial(atlas.sample, own, layer.channel) if is_packed else own_images(own, layer)
@@ -75,6 +78,8 @@ def build(group: Any, layers: Sequence[Any], unit: float, strata: Strata) -> Non
         sums = [own.vector("MULTIPLY_ADD", p, weight, s) for p, s in zip(parts, sums, strict=True)]
         if is_large:
             sums = g.call(own, sums)
+            sums[0].node[_CHANNEL] = layer.channel
+    sums = _named(_END, [g.vector("ADD", each, (0, 0, 0)) for each in sums])
     total = g.split(sums[2])[1]
     colour, tilt, rough = (g.vector("DIVIDE", part, total) for part in sums)
     # Only the part along the surface counts, so that no tilt turns a normal into the rock.
@@ -83,6 +88,31 @@ def build(group: Any, layers: Sequence[Any], unit: float, strata: Strata) -> Non
     facing = g.node("ShaderNodeVectorTransform", {0: g.vector("ADD", site.normal, along)}, **spaces)
     normal = g.vector("NORMALIZE", facing.outputs[0])
     g.node("NodeGroupOutput", {0: colour, 1: g.split(rough)[0], 2: normal})
+
+
+def link_layers(group: Any, channels: Collection[int]) -> None:
+    """Lead the sums through these layers' nodes alone. No renderer compiles the others.
+
+    This makes no new data, so it is safe outside an undo step.
+    """
+    starts, ends = ([group.nodes.get(f"{end} {i}") for i in range(3)] for end in (_START, _END))
+    if not all(starts + ends):
+        return
+    sums = [node.outputs[0] for node in starts]
+    for node in group.nodes:
+        if node.get(_CHANNEL) in channels:
+            for index in range(3):
+                group.links.new(sums[index], node.inputs[index])
+            sums = list(node.outputs)
+    if sums[0].node != starts[0]:  # else the layers have no nodes of their own
+        for socket, node in zip(sums, ends, strict=True):
+            group.links.new(socket, node.inputs[0])
+
+
+def _named(name: str, sockets: list[Value]) -> list[Value]:
+    for index, socket in enumerate(sockets):
+        socket.node.name = f"{name} {index}"
+    return sockets
 
 
 def _clear(group: Any) -> None:

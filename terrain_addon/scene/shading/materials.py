@@ -14,6 +14,7 @@ from .pictures import is_missing
 
 _MARK = "karst_layers"  # on the node group that Karst writes
 _BEDS = "karst_beds"
+_LINKED = "karst_linked"  # the channels that it shades. A group that was just written has all.
 
 
 def new_material(name: str, colour: Colour) -> bpy.types.Material:
@@ -77,6 +78,18 @@ def _build(group: Any, root: bpy.types.Object) -> None:
     strata = geology_of(root).strata
     ground_nodes.build(group, layers_of(root), settings_of(root).unit, strata)
     group[_BEDS] = _beds_of(root)
+    group.pop(_LINKED, None)
+
+
+def shade_layers(root: bpy.types.Object, channels: set[int]) -> None:
+    """Have the natural material shade these layers, and as few others as is safe.
+
+    A layer stays until the group is written again, since other meshes may share the material.
+    """
+    group = natural_group(settings_of(root).material)
+    if group and group.is_editable and not channels <= (linked := set(group.get(_LINKED, ()))):
+        ground_nodes.link_layers(group, channels | linked)
+        group[_LINKED] = sorted(channels | linked)
 
 
 def follow_strata(root: bpy.types.Object) -> None:

@@ -86,3 +86,33 @@ def test_formations_leave_the_way_clear(blender):
     assert on_the_way() == 0
     root.karst.scatter_sets[0].avoid_way = False
     assert on_the_way() > 5
+
+
+def test_an_applied_road_and_river_stay_clear_and_take_their_clearing_along(blender):
+    root = lawn()
+    for y, link in ((0, ops.road_from_curve), (-30, ops.river_from_curve)):
+        path = curve((-40, y, 0), (40, y, 0))
+        link(width=6.0)
+        ops.apply_shape(object=path.name)
+    assert 3.3 < gap_around(0) < 6 and 2.8 < gap_around(-30) < 5
+    root.karst.edit_layers[0].object.location.y += 20
+    bpy.context.view_layer.update()
+    assert gap_around(0) < 0.5 and gap_around(20) > 3.3
+    assert as_set(origins()) == as_set(placed(root))
+    root.karst.scatter_sets[0].avoid_roads = False
+    assert gap_around(20) < 0.5 and gap_around(-30) > 2.8
+
+
+def test_tall_models_leave_a_mouth_in_sight_and_stay_on_the_roof(blender):
+    root = lawn()
+    trees = root.karst.scatter_sets[0]
+    trees.scale_min = trees.scale_max = 5
+    trees.avoid_way = True
+    curve((0, 0, 3), (15, 0, -6), (40, 0, -8))
+    ops.tunnel_from_curve(width=6.0)
+
+    def gap(x):
+        return np.hypot(*(origins()[:, :2] - (x, 0)).T).min()
+
+    assert gap(0) > 9 and gap(-14) < 3 and gap(32) < 3
+    assert as_set(origins()) == as_set(placed(root))

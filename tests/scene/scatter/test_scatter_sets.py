@@ -255,3 +255,17 @@ def test_density_is_in_metres_at_any_unit_scale(blender):
     bpy.context.scene.unit_settings.scale_length = 0.01
     forest(size=12_800.0)
     assert len(origins()) == pytest.approx(128**2 * 0.02, rel=0.1)
+
+
+@pytest.mark.parametrize("painted", [False, True])
+def test_a_set_that_is_within_the_limit_by_its_rules_or_paint_shows_whole(blender, painted):
+    root = add(size=1024.0)
+    models()
+    ops.add_scatter(collection="Trees", density=0.005)
+    trees = root.karst.scatter_sets[0]
+    trees.viewport_limit = 1500
+    assert len(origins()) < 2000 < len(placed(root))
+    trees.use_noise, trees.noise_cover, trees.painted_only = True, 0.15, painted
+    if painted:
+        sculpt((440, 440, 0), brush="SCATTER", radius=32)
+    assert as_set(origins()) == as_set(placed(root)) and len(origins()) > 5
