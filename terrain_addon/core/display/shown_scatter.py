@@ -11,13 +11,22 @@ from ..policy.measurements import Measurements
 from ..policy.rules import Eye, Eyes
 from ..policy.thinning_rule import Crowd, Shares, Square, framing_rule, thinning_rule
 from ..scatter.pattern import Area
-from ..scatter.placement import Request, edit_reach, expected_count, full_density, obstacle_reach, place_together
+from ..scatter.placement import (
+    Request,
+    edit_reach,
+    expected_count,
+    full_density,
+    obstacle_reach,
+    place_together,
+)
 from ..scatter.scatter_paint import PAINTED, painted_chunks
 from ..scatter.scatter_set import OUTDOORS, Instances, ScatterSet, joined
 from ..scatter.sites import hull, is_within, overlap
 
 _OF_THE_FIELD = {"slope", "height", "facing", "depth", "noise", "curvature"}  # measures
-_MOST_SIFTED = 8  # times the limit; showing a whole set means trying all its sites against the rules
+_MOST_SIFTED = (
+    8  # times the limit; showing a whole set means trying all its sites against the rules
+)
 _SAMPLE = 500  # instances
 _FEW_SQUARES = 6  # are placed in one pass, all as densely as the densest and then thinned
 
@@ -131,7 +140,7 @@ class ShownScatter:
             return crowd._replace(chunks=field.edits.bitmap, in_caves=True)
         if settings.painted_only:
             return crowd._replace(chunks=painted_chunks(field, settings), abundance=PAINTED)
-        if settings.rules.conditions and 1 < crowd.count(field.lattice) / limit < _MOST_SIFTED:
+        if settings.rules.conditions and 1 < crowd.total(field.lattice) / limit < _MOST_SIFTED:
             return crowd._replace(abundance=self._abundance)
         return crowd
 

@@ -60,11 +60,14 @@ class RoadsAndWater:
 
     @cached_property
     def _shores(self) -> "BoundedStrips":
-        return BoundedStrips([*(c.water for c in self.courses), *(lake.shore for lake in self.lakes)])
+        return BoundedStrips(
+            [*(c.water for c in self.courses), *(lake.shore for lake in self.lakes)]
+        )
 
     def _distance(self, strips: "BoundedStrips", points: Floats, reach: float) -> Floats:
         size = self.voxel_size
-        return np.minimum(strips.distance(np.asarray(points, float) / size, reach / size) * size, reach)
+        distances = strips.distance(np.asarray(points, float) / size, reach / size)
+        return np.asarray(np.minimum(distances * size, reach))
 
 
 class BoundedStrips:

@@ -13,6 +13,7 @@ import numpy as np
 from ..arrays import Array, Floats
 from ..sources.noise import uniform
 from ..sources.strata import Strata
+from ..sources.thin_beds import thin_beds_of
 from .tiling import SIDE, blurred, cells, clouds, slopes
 
 MEAN_SHADE = 0.4
@@ -85,10 +86,10 @@ def _scree() -> Relief:
 
 def _sand() -> Relief:
     y, x = np.indices((SIDE, SIDE), np.float32) / SIDE
-    phase = (21 * x + 8 * y + clouds(22, 3, 14, 1.5) * 0.24) * (2 * np.pi)
+    phase = (31 * x + 12 * y + clouds(22, 3, 14, 1.5) * 0.24) * (2 * np.pi)
     ripples = (np.sin(phase) + 0.25 * np.sin(2 * phase)) * (1 + 0.3 * clouds(23, 2, 6))
     grain = clouds(24, 90, 250, 0)
-    height = ripples * 0.0016 + clouds(25, 3, 12) * 0.002 + grain * 0.00007
+    height = ripples * 0.0011 + clouds(25, 3, 12) * 0.002 + grain * 0.00007
     return Relief(1 + 0.035 * ripples + 0.055 * grain, height)
 
 
@@ -104,17 +105,33 @@ def _cliff() -> Relief:
         height += blurred(face, 0.9) * (0.42 / up) - joint * 0.002
         shade *= (1 + 0.2 * tone) * (1 - 0.4 * joint)
     stains = 1 + 0.08 * clouds(31, 4, 70, 0.8, stretch=7)
-    return Relief(shade * stains * _occluded(height, 5, 0.11), height)
+    pits = np.minimum(clouds(42, 45, 220, 0.4) + 0.4 * clouds(43, 4, 12), 0.6)
+    shade *= stains * _occluded(height, 5, 0.11) * (1 + 0.09 * pits)
+    return Relief(shade, height + pits * 0.0003)
 
 
 def _flowstone() -> Relief:
-    ribs = np.sqrt(clouds(32, 5, 20, 1.2, stretch=5) ** 2 + 0.03)
-    lobes = cells(33, 9, 5, 0.02)
-    height = (
-        ribs * 0.007 + (1 - lobes.distance**2) * 0.02 + clouds(34, 30, 90, stretch=0.3) * 0.0003
-    )
-    streaks = 1 + 0.12 * clouds(35, 5, 90, 0.7, stretch=9)
-    return Relief(streaks * _occluded(height, 8, 0.13), height)
+    """Hang bells of calcite over each other. Each swells downward, and ends in a fluted fringe."""
+    height, tone = np.zeros((2, SIDE, SIDE), np.float32)
+    for x, y, size, stretch, own in uniform(5 * 330, 33).reshape(-1, 5).tolist():
+        width = 12 + 46 * size**3  # pixels to each side
+        length = width * (2 + 2.5 * stretch)
+        down, aside = np.ogrid[: int(length), -int(width) : int(width) + 1]
+        swell = np.sin((down + 1) / length * (np.pi / 2)) ** 0.6
+        across = (aside / (width * swell)).clip(-1, 1)
+        flutes = np.abs(np.sin(np.arcsin(across) * width**0.5 + 3 * np.sin(2 * across + 40 * own)))
+        fringe = ((1 - 0.25 * across**2 - 0.14 * (1 - flutes) - down / length) * 9).clip(0, 1)
+        bell = np.sqrt((1 - across**2) * fringe) * swell * (1 + 0.2 * flutes * (down / length) ** 2)
+        bell *= width**0.7 * (1.5 / SIDE)
+        at = (int(y * SIDE) - down) % SIDE, (int(x * SIDE) + aside) % SIDE
+        tone[at] = np.where(bell > height[at], own * 0.5 + down / length, tone[at])
+        height[at] = np.maximum(height[at], bell)
+    rows, columns = np.indices((SIDE, SIDE))
+    at = rows, (columns + np.rint(2.5 * clouds(32, 6, 30, 1.6)).astype(np.intp)) % SIDE
+    tone, crystals = tone[at], clouds(41, 40, 220, 0.6)
+    height = blurred(height[at], 1.7) + clouds(34, 10, 60, 1.3, stretch=2) * 0.0012
+    shade = (1 + 0.25 * blurred(tone, 3) + 0.08 * clouds(35, 3, 30, 1.2, 3)) * (1 + 0.04 * crystals)
+    return Relief(shade * _occluded(height, 8, 0.15), height + crystals * 0.00015)
 
 
 def _drift() -> Relief:
@@ -142,8 +159,8 @@ PATTERNS = {
     "EARTH": PatternKind(_earth, "MOSS", 0.3, 0.2),
     "SCREE": PatternKind(_scree, "MOSS", 0.35, 0.25),
     "SAND": PatternKind(_sand, "MOSS", 0.1, 0.08),
-    "CLIFF": PatternKind(_cliff, "CLIFF", 0.9, 0.75),
-    "FLOWSTONE": PatternKind(_flowstone, "MOSS", 0.2, 0.1),
+    "CLIFF": PatternKind(_cliff, "CLIFF", 0.6, 0.55),
+    "FLOWSTONE": PatternKind(_flowstone, "MOSS", 0.3, 0.2),
     "DRIFT": PatternKind(_drift, "CLIFF", 0.03, 0.14),
 }
 BROAD_SCALES = {"MOSS": (19.0, 113.0), "CLIFF": (23.0, 149.0)}
@@ -190,7 +207,8 @@ def strata_texels(strata: Strata) -> Array:
     """Return one repeat of the pile, from the bottom up, as (1, STRATA_TEXELS, 4) uint8.
 
     Red is a shade as in `texels`, green how far the bed has the layer's variation, and blue the
-    normal's upward lean. Hard beds are pale and stand out. Thin partings divide them all.
+    normal's upward lean. Hard beds are pale and stand out. Alpha is the shade of the thin beds,
+    which repeat more often: see `repeats_in_period`.
     """
     hardness = strata.profile(STRATA_TEXELS)
     bed = np.cumsum(np.abs(np.diff(hardness, prepend=0)) > 0.2)
@@ -200,8 +218,22 @@ def strata_texels(strata: Strata) -> Array:
     shade = (0.78 + 0.36 * hardness) * (0.78 + 0.44 * of_part) * (1 - 0.25 * parting)
     variation = 0.6 * hardness + 0.7 * of_bed + 0.5 * np.roll(of_part, 1) - 0.45
     lean = -np.gradient(hardness * 0.6 + of_part * 0.7)
-    planes = shade * (MEAN_SHADE / shade.mean()), variation, 0.5 + lean, np.ones_like(shade)
+    planes = shade * (MEAN_SHADE / shade.mean()), variation, 0.5 + lean, _thin_beds(strata)
     return _bytes(np.stack(planes, axis=-1)[None])
+
+
+def _thin_beds(strata: Strata) -> Floats:
+    """Return a shade that is dark in the notch under each ledge, and at the partings between."""
+    beds = thin_beds_of(strata)
+    rows = np.arange(STRATA_TEXELS, dtype=np.intp) * len(beds.softness) // STRATA_TEXELS
+    softness = beds.softness[rows]
+    notch = np.maximum(softness - np.roll(softness, -12), 0)
+    is_parting = uniform(STRATA_TEXELS, strata.seed + 2) < 0.03 + 0.12 * softness
+    tone, depth = uniform(2 * STRATA_TEXELS, 4).reshape(2, -1)
+    parting = is_parting * depth**2
+    shade = (0.8 + 0.4 * tone[np.cumsum(is_parting) - 1]) * (1 - 0.25 * softness - 0.5 * notch)
+    shade *= 1 - 0.55 * np.maximum(parting, np.roll(parting, 1))
+    return np.asarray(shade * (MEAN_SHADE / shade.mean()))
 
 
 def _bytes(values: Floats) -> Array:

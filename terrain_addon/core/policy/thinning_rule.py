@@ -67,14 +67,14 @@ class Crowd(NamedTuple):
         """Compare without going through the chunks, which stay one object until they change."""
         return self.chunks is other.chunks and (self[:3], self[4:]) == (other[:3], other[4:])
 
-    def count(self, lattice: Lattice) -> float:
+    def total(self, lattice: Lattice) -> float:
         """Estimate the instances of the whole set."""
         area = 4 * lattice.half_x * lattice.half_y
         return self.density * self.abundance * self.cover(lattice) * area
 
     def fits(self, lattice: Lattice) -> bool:
         """Tell whether the viewport can show the whole set."""
-        return self.count(lattice) <= self.limit
+        return self.total(lattice) <= self.limit
 
     def radii(self, lattice: Lattice) -> tuple[float, float]:
         """Return how far from an eye all the instances show, and how far any do.

@@ -20,6 +20,12 @@ _DARK, _PALE, _MOSS = (0.075, 0.068, 0.057), (0.24, 0.215, 0.175), (0.07, 0.09, 
 _LICHEN = 0.3, 0.3, 0.2
 
 
+def tint_for(rock: tuple[float, ...]) -> tuple[float, ...]:
+    """Return the factors that give these stones the hue of a rock, and leave them as bright."""
+    ratios = np.maximum(rock, 0.01) / _PALE
+    return tuple((ratios / ratios.mean()).round(2).tolist())
+
+
 def boulder(seed: int) -> PropMesh:
     """Make a block about 2 m wide, with worn edges and a third of it under the ground."""
     chance = Chance(seed)

@@ -33,7 +33,10 @@ def nearness_bricks(field: Field, course: Course) -> list[Brick]:
 def off_applied(field: Field, settings: ScatterSet, found: Instances) -> Instances:
     """Return those of some outdoor instances that keep clear of what their set avoids."""
     size = field.lattice.voxel_size
-    margins = {NEAR_ROAD: settings.avoid_roads * 1.0, NEAR_RIVER: settings.avoid_water * WATER_MARGIN}
+    margins = {
+        NEAR_ROAD: settings.avoid_roads * 1.0,
+        NEAR_RIVER: settings.avoid_water * WATER_MARGIN,
+    }
     for _, grid in field.grids_over(field.lattice.rect, [c for c in margins if margins[c]]):
         x, y = np.rint(found.positions.T[:2] / size).astype(np.intp)
         room = found.scales * (settings.radius * margins[grid.channel]) + size / 2

@@ -124,7 +124,9 @@ def edit_reach(field: Field, settings: ScatterSet) -> float:
 
 def obstacle_reach(field: Field, settings: ScatterSet) -> float:
     """Return how many voxels beside an obstacle a set's instances can change."""
-    widest = max(settings.radius, *(h * CLEARING for h in settings.heights + settings.heights_below))
+    widest = max(
+        settings.radius, *(h * CLEARING for h in settings.heights + settings.heights_below)
+    )
     return widest * settings.scale[1] / field.lattice.voxel_size + 1
 
 

@@ -44,7 +44,9 @@ def painted_chunks(field: Field, settings: ScatterSet) -> NodeSet:
 @lru_cache(maxsize=MAX_SCATTER_SETS)
 def _chunks_of(nodes: frozenset[Node]) -> NodeSet:
     steps = range(side := 1 << _BRICK_LOD)
-    return NodeSet((0, x * side + i, y * side + j) for _, x, y in nodes for i in steps for j in steps)
+    return NodeSet(
+        (0, x * side + i, y * side + j) for _, x, y in nodes for i in steps for j in steps
+    )
 
 
 def painted_slots(field: Field) -> set[int]:

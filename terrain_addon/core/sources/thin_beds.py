@@ -31,6 +31,12 @@ def fine_pair_of(strata: Strata, voxel_size: float) -> float:
     return max(strata.thickness * _FINE_PAIR / voxel_size, _THINNEST_PAIR)
 
 
+def repeats_in_period(strata: Strata, voxel_size: float) -> float:
+    """Return how many times the thin beds repeat in one `period` of the thick ones."""
+    pairs = len(thin_beds_of(strata).softness) / _STEPS
+    return strata.period / (pairs * fine_pair_of(strata, voxel_size) * voxel_size)
+
+
 class ThinBeds:
     """Pairs of beds of uneven thickness. Each table is read with the result of `places`."""
 

@@ -11,10 +11,10 @@ from ...core.debug.schemes import LAYER_COLOURS
 from ...core.edits.layer import LayerInfo, Original
 from ...core.edits.stack import new_layer_id
 from ...core.errors import KarstError
-from ...core.scatter.applied_earthworks import nearness_bricks
 from ...core.generators.extent import passes_rim, without_rim
 from ...core.generators.no_effect import why_no_effect
 from ...core.revising.rebuild import below
+from ...core.scatter.applied_earthworks import nearness_bricks
 from ...core.steps import Steps
 from ..chunks.chunk_objects import is_chunk
 from ..links import family

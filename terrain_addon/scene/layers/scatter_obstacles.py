@@ -28,7 +28,10 @@ def note_obstacles(root: bpy.types.Object) -> bool:
     passages = [
         shape
         for key, shape in shapes.items()
-        if isinstance(shape, Tunnel) and shape.is_hollow and key in layers and not layers[key].info.muted
+        if isinstance(shape, Tunnel)
+        and shape.is_hollow
+        and key in layers
+        and not layers[key].info.muted
     ]
     found, old = roads_and_water(root), known.obstacles
     if (found.digest, passages) != (old.earthworks.digest, old.passages):

@@ -34,18 +34,25 @@ _FINISHES = {
 }
 
 
-def prop_collection(name: str, make: Callable[[int], PropMesh], count: int, unit: float) -> Any:
+def prop_collection(
+    name: str,
+    make: Callable[[int], PropMesh],
+    count: int,
+    unit: float,
+    tint: tuple[float, ...] = (1, 1, 1),
+) -> Any:
     """Return the collection of `count` models from `make`, in units of `unit` metres.
 
     It is in no scene, so that the models show only where they are scattered.
     """
-    key = f"{name} {unit:g}"
+    key = f"{name} {unit:g} {tint}"
     if found := _marked(bpy.data.collections, key):
         return found
     collection = bpy.data.collections.new(f"Karst {name}")
     collection[_MARK] = key
     for seed in range(1, count + 1):
-        mesh = _mesh_of(f"Karst {name} {seed}", make(seed), unit)
+        prop = make(seed)
+        mesh = _mesh_of(f"Karst {name} {seed}", prop._replace(colours=prop.colours * tint), unit)
         collection.objects.link(bpy.data.objects.new(mesh.name, mesh))
     return collection
 

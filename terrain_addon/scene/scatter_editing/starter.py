@@ -21,6 +21,7 @@ class Starter(NamedTuple):
     make: Callable[[int], PropMesh]
     values: dict[str, Any]  # of the set, with lengths in metres
     grows: bool = False  # it ends below the snow line and above the shore line
+    is_stone: bool = False  # it takes the hue of the terrain's rock
     make_below: Callable[[int], PropMesh] | None = None
 
 
@@ -104,6 +105,7 @@ STARTERS = {
             align=0.9,
             viewport_limit=2000,
         ),
+        is_stone=True,
     ),
     "SCREE": Starter(
         "Scree",
@@ -119,6 +121,7 @@ STARTERS = {
             align=1,
             viewport_limit=4000,
         ),
+        is_stone=True,
     ),
     "FORMATIONS": Starter(
         "Formations",
@@ -158,7 +161,8 @@ def starter_values(root: bpy.types.Object, starter: Starter) -> dict[str, Any]:
     values = {
         key: value / unit if key in _LENGTHS else value for key, value in starter.values.items()
     }
-    values["collection"] = prop_collection(starter.name, starter.make, _MODELS, unit)
+    tint = stones.tint_for(settings.rock.color[:]) if starter.is_stone else (1, 1, 1)
+    values["collection"] = prop_collection(starter.name, starter.make, _MODELS, unit, tint)
     if starter.make_below:
         values["below"] = prop_collection(
             f"{starter.name} Below", starter.make_below, _MODELS, unit

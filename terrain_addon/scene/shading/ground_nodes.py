@@ -52,11 +52,13 @@ def new_group() -> Any:
     return group
 
 
-def build(group: Any, layers: Sequence[Any], unit: float, strata: Strata) -> None:
+def build(
+    group: Any, layers: Sequence[Any], unit: float, strata: Strata, voxel_size: float
+) -> None:
     """Replace the group's nodes by those for `layers`, where a Blender unit is `unit` m."""
     _clear(group)
     g = Graph(group)
-    site = Site(g, unit, strata)
+    site = Site(g, unit, strata, voxel_size)
     images = {layer.channel: images_of(layer) for layer in layers}
     atlas = Atlas(layers_past_the_limit(images, _own_image_count(layers)))
     shares = _shares(g, max(images) + 1)

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ...core.sources.thin_beds import repeats_in_period
 from ..notices import notify
 from ..properties.material_settings import Colour
 from ..roots import all_roots, settings_of
@@ -75,8 +76,8 @@ def _report_missing(root: bpy.types.Object) -> None:
 
 
 def _build(group: Any, root: bpy.types.Object) -> None:
-    strata = geology_of(root).strata
-    ground_nodes.build(group, layers_of(root), settings_of(root).unit, strata)
+    strata, settings = geology_of(root).strata, settings_of(root)
+    ground_nodes.build(group, layers_of(root), settings.unit, strata, settings.voxel_size)
     group[_BEDS] = _beds_of(root)
     group.pop(_LINKED, None)
 
@@ -102,7 +103,8 @@ def follow_strata(root: bpy.types.Object) -> None:
 def _beds_of(root: bpy.types.Object) -> str:
     """Name what the nodes hold of the strata. Their dip comes from the vertices."""
     strata, is_shown = geology_of(root).strata, any(layer.strata for layer in layers_of(root))
-    return f"{strata.seed} {strata.thickness}" if is_shown else ""
+    thin = repeats_in_period(strata, settings_of(root).voxel_size)
+    return f"{strata.seed} {strata.thickness} {thin:.6g}" if is_shown else ""
 
 
 def natural_group(material: bpy.types.Material | None) -> Any:

@@ -33,12 +33,12 @@ _SNOW = _layer("Snow", "DRIFT", (0.8, 0.83, 0.88), (1.05, 1.03, 1), 6, roughness
 _BANKS = {"water": (0, 2.5, 3), "slope": (0, 35, 10)}
 _STREAMS = {"flow": (0.3, 1, 0.2), "slope": (0, 40, 10), "place": "SKY"}
 _CAVE_ROCK = _layer(
-    "Cave Rock", "CLIFF", (0.24, 0.2, 0.15), (1.45, 1.4, 1.35), 5,
-    roughness=0.55, bump=0.8, strata=0.6, place="CAVE", slope=(33, 180, 14),
+    "Cave Rock", "CLIFF", (0.23, 0.205, 0.17), (1.45, 1.35, 1.2), 4,
+    roughness=0.6, strata=0.7, place="CAVE", slope=(33, 180, 14),
 )  # fmt: skip
 _FLOWSTONE = _layer(
-    "Flowstone", "FLOWSTONE", (0.46, 0.33, 0.18), (1.4, 1.65, 2.1), 3.5,
-    roughness=0.28, place="CAVE", slope=(30, 135, 25), noise=(8, 0.3),
+    "Flowstone", "FLOWSTONE", (0.38, 0.265, 0.135), (1.5, 1.8, 2.4), 3.5,
+    roughness=0.33, place="CAVE", slope=(35, 115, 25), noise=(8, 0.27),
 )  # fmt: skip
 _RUBBLE = _layer(
     "Rubble", "SCREE", (0.21, 0.18, 0.14), (1.3, 1.3, 1.3), 2.2,
@@ -64,13 +64,13 @@ READY_LOOKS = {
         _RUBBLE,
     )),
     "TEMPERATE": ReadyLook("Temperate", "Pasture, scrub, bare earth and mossy rock", 42, None, (
-        _layer("Grass", "TURF", (0.082, 0.122, 0.036), (1.6, 1.28, 1.35), 1.6),
+        _layer("Grass", "TURF", (0.095, 0.135, 0.036), (1.7, 1.3, 1.35), 1.6),
         _layer("Rock", "CLIFF", (0.17, 0.155, 0.13), (1.6, 1.55, 1.45), 4.5,
-               roughness=0.8, strata=0.5),
+               roughness=0.8, strata=0.7),
         _layer("Soil", "EARTH", (0.125, 0.088, 0.052), (1.4, 1.4, 1.35), 2.2),
         _SNOW,
-        _layer("Dry Grass", "TURF", (0.165, 0.16, 0.068), (1.25, 1.05, 1.2), 1.8, amount=0.8,
-               place="SKY", slope=(0, 36, 10), curvature=(0.015, 1, 0.06), noise=(140, 0.65)),
+        _layer("Dry Grass", "TURF", (0.2, 0.185, 0.07), (1.25, 1.05, 1.2), 1.8, amount=0.8,
+               place="SKY", slope=(0, 36, 10), curvature=(-0.01, 1, 0.06), noise=(190, 0.45)),
         _layer("Scrub", "MOSS", (0.03, 0.052, 0.021), (1.9, 1.5, 1.1), 3,
                place="SKY", slope=(11, 47, 12), curvature=(-1, 0.02, 0.08), noise=(130, 0.55)),
         _layer("Gravel", "SCREE", (0.2, 0.18, 0.15), (1.25, 1.2, 1.1), 1.5, **_STREAMS),
@@ -79,8 +79,8 @@ READY_LOOKS = {
         _RUBBLE,
     )),
     "DESERT_CANYON": ReadyLook("Desert Canyon", "Banded red cliffs over talus and sand", 36, None, (
-        _layer("Sand", "SAND", (0.46, 0.26, 0.125), (1.15, 1.3, 1.5), 3),
-        _layer("Sandstone", "CLIFF", (0.33, 0.125, 0.058), (1.45, 2.2, 2.7), 6,
+        _layer("Sand", "SAND", (0.42, 0.225, 0.1), (1.15, 1.3, 1.5), 3),
+        _layer("Sandstone", "CLIFF", (0.3, 0.115, 0.052), (1.4, 2, 2.3), 6,
                bump=0.75, strata=1),
         _layer("Red Earth", "EARTH", (0.3, 0.135, 0.068), (1.25, 1.45, 1.55), 2.5),
         _layer("Salt", "DRIFT", (0.7, 0.64, 0.55), (1.1, 1.1, 1.1), 4),
@@ -88,7 +88,7 @@ READY_LOOKS = {
                place="SKY", slope=(0, 24, 10), noise=(120, 0.5)),
         _layer("Talus", "SCREE", (0.29, 0.13, 0.068), (1.35, 1.7, 1.9), 3,
                strata=0.7, place="SKY", slope=(19, 36, 9)),
-        _layer("Sagebrush", "MOSS", (0.1, 0.105, 0.052), (1.6, 1.35, 1.2), 2, amount=0.38,
+        _layer("Stones", "SCREE", (0.2, 0.105, 0.06), (1.4, 1.5, 1.5), 1.6, amount=0.48,
                place="SKY", slope=(0, 20, 10), noise=(45, 0.35)),
         _layer("Wash", "SAND", (0.55, 0.4, 0.25), (1.1, 1.15, 1.2), 2, **_STREAMS),
         _layer("Reeds", "TURF", (0.08, 0.12, 0.03), (1.7, 1.3, 1.2), 2, **_BANKS),
@@ -96,7 +96,7 @@ READY_LOOKS = {
     "TROPICAL_KARST": ReadyLook("Tropical Karst", "Pale, stained towers in deep green", 55, None, (
         _layer("Grass", "TURF", (0.08, 0.135, 0.034), (1.7, 1.3, 1.3), 1.8),
         _layer("Limestone", "CLIFF", (0.2, 0.195, 0.18), (2.2, 2, 1.65), 5,
-               roughness=0.75, strata=0.4),
+               roughness=0.75, strata=0.65),
         _layer("Red Clay", "EARTH", (0.17, 0.085, 0.042), (1.3, 1.4, 1.4), 2.2, roughness=0.7),
         _layer("Sand", "SAND", (0.6, 0.53, 0.4), (1.1, 1.1, 1.1), 2.5),
         _layer("Stain", "FLOWSTONE", (0.06, 0.06, 0.058), (2.6, 2.2, 1.7), 14, roughness=0.6,
@@ -111,8 +111,8 @@ READY_LOOKS = {
     )),
     "LIMESTONE_CAVE": ReadyLook("Limestone Cave", "Wet rock, calcite and clay", 36, None, (
         _layer("Grass", "TURF", (0.095, 0.125, 0.035), (1.8, 1.35, 1.5), 1.6),
-        _layer("Limestone", "CLIFF", (0.27, 0.26, 0.235), (1.5, 1.45, 1.35), 4.5,
-               roughness=0.8, strata=0.7),
+        _layer("Limestone", "CLIFF", (0.235, 0.22, 0.19), (1.6, 1.5, 1.3), 4.5,
+               roughness=0.8, strata=0.9),
         _layer("Clay", "EARTH", (0.15, 0.1, 0.058), (1.4, 1.4, 1.35), 2, roughness=0.5),
         _layer("Calcite", "FLOWSTONE", (0.72, 0.68, 0.58), (1.1, 1.1, 1.15), 2, roughness=0.25),
         _layer("Pavement", "CLIFF", (0.27, 0.262, 0.24), (1.25, 1.25, 1.2), 6, amount=0.75,

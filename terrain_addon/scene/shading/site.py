@@ -10,6 +10,7 @@ from ...core.materials.patterns import (
     texels,
 )
 from ...core.sources.strata import Strata
+from ...core.sources.thin_beds import repeats_in_period
 from .graph import Graph, Value
 from .pictures import packed_image
 
@@ -31,8 +32,8 @@ class Site:
     A method that takes a graph adds its nodes to that one, which is a layer's own.
     """
 
-    def __init__(self, g: Graph, unit: float, strata: Strata) -> None:
-        self.g, self.unit, self._strata = g, unit, strata
+    def __init__(self, g: Graph, unit: float, strata: Strata, voxel_size: float) -> None:
+        self.g, self.unit, self._strata, self._voxel_size = g, unit, strata, voxel_size
         coordinates = g.node("ShaderNodeTexCoord").outputs
         self._object, self.normal = coordinates["Object"], coordinates["Normal"]
         self.place = self._object if unit == 1 else g.scaled(self._object, unit)
@@ -83,7 +84,7 @@ class Site:
 
     @cached_property
     def beds(self) -> tuple[Value, ...]:
-        """The three planes of `strata_texels` here, and how steep the ground is, from 0 to 1."""
+        """The strata's shade, variation and lean here, and how steep the ground is, from 0 to 1."""
         g, strata = self.g, self._strata
         offset = g.node("ShaderNodeAttribute", attribute_name=BEDDING).outputs["Fac"]
         level = g.math("ADD", g.split(self._object)[2], offset)
@@ -92,8 +93,15 @@ class Site:
         )
         image = packed_image(f"strata {strata.seed}", "Karst Strata", lambda: strata_texels(strata))
         at = g.join(g.math("DIVIDE", level, strata.period), 0.5)
+        finer = g.vector("MULTIPLY", at, (repeats_in_period(strata, self._voxel_size), 1, 1))
+        thick, thin = (g.node("ShaderNodeTexImage", {0: v}, image=image) for v in (at, finer))
+        shade, varied, lean = g.split(thick.outputs["Color"])
+        # Thin beds fade in and out along a cliff, or they would look ruled.
+        ledge = g.math("MULTIPLY_ADD", thin.outputs["Alpha"], 1 / MEAN_SHADE, -1)
+        ledge = g.math("MULTIPLY", ledge, g.remap(self.near[2], 0.38, 0.6, 0.3, 1.6))
         steep = g.remap(g.math("ABSOLUTE", g.split(self.normal)[2]), 0.97, 0.75, 0, 1)
-        return *g.split(g.node("ShaderNodeTexImage", {0: at}, image=image).outputs[0]), steep
+        shade = g.math("MULTIPLY_ADD", shade, g.math("MAXIMUM", ledge, -0.85), shade)
+        return shade, varied, g.math("MULTIPLY_ADD", ledge, 0.6, lean), steep
 
     @cached_property
     def _bent(self) -> Value:

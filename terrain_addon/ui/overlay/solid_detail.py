@@ -15,11 +15,12 @@ from ...core.materials.hollows import hollowness
 from ...core.materials.patterns import MEAN_SHADE, STRATA_TEXELS, strata_texels
 from ...core.materials.rule import ROCK, Rule
 from ...core.sources.strata import Strata
+from ...core.sources.thin_beds import repeats_in_period
 from ...scene.chunks.chunk_objects import DIGEST, chunk_objects, mesh_of
 from ...scene.chunks.mesh_data import read_normals, read_positions, read_triangles
 from ...scene.chunks.pool import Pool
 from ...scene.properties.session import session_of
-from ...scene.roots import roots_in
+from ...scene.roots import roots_in, settings_of
 from ...scene.runtime.terrain import loaded_terrain
 from ...scene.shading.layer_list import layer_in
 from ...scene.transforms import world_matrix
@@ -63,10 +64,17 @@ float grain(vec3 metres, float pixel) {
     }
     return sum;
 }
-float beds(float level) {
+/* The shades of the thick beds and of the thin ones. */
+vec2 shades(float level) {
     float width = float(textureSize(strata, 0).x), at = fract(level) * (width - 1.0);
-    float below = texelFetch(strata, ivec2(at, 0), 0).r;
-    return mix(below, texelFetch(strata, ivec2(at + 1.0, 0), 0).r, smoothstep(0.3, 0.7, fract(at)));
+    vec2 below = texelFetch(strata, ivec2(at, 0), 0).rg;
+    vec2 above = texelFetch(strata, ivec2(at + 1.0, 0), 0).rg;
+    return mix(below, above, smoothstep(0.3, 0.7, fract(at)));
+}
+vec2 beds(float level) {
+    float blur = 0.33 * fwidth(level);
+    vec2 mean = (shades(level - blur) + shades(level) + shades(level + blur)) / 3.0;
+    return mix(mean, vec2(1.0), smoothstep(0.001, 0.005, blur));
 }
 float contour(float count, float pixels) {
     float each = max(fwidth(count), 1e-6);
@@ -78,10 +86,9 @@ void main() {
     vec3 metres = place * options.x;
     float up = normalize(facing).z;
     float speckle = grain(metres, sqrt(length(dFdx(metres)) * length(dFdy(metres))) + 1e-6);
-    float blur = 0.33 * fwidth(ground.y);
-    float bed = (beds(ground.y - blur) + beds(ground.y) + beds(ground.y + blur)) / 3.0;
-    float light = 0.74 * (1.0 + 0.42 * speckle);
-    light *= mix(1.0, 0.88 * bed, 0.8 * banding * (1.0 - smoothstep(0.65, 0.9, abs(up))));
+    float bed = beds(ground.y).x * mix(1.0, beds(ground.y * banding.y).y, 0.7);
+    float light = 0.74 * (1.0 + 0.6 * speckle);
+    light *= mix(1.0, 0.88 * bed, 0.8 * banding.x * (1.0 - smoothstep(0.65, 0.9, abs(up))));
     light *= 1.0 - 0.5 * ground.x / (0.12 + abs(ground.x));
     light = mix(1.0, clamp(light, 0.15, 1.0), options.y);
     vec4 tint = vec4(0.0);
@@ -101,7 +108,7 @@ void main() {
 _SHADER = pens.ShaderSource(
     inputs="VEC3 pos, VEC3 normal, VEC2 hollow_and_bedding",
     passed="VEC3 place, VEC3 facing, VEC2 ground",
-    uniforms="MAT4 matrix, VEC4 options, VEC4 section, FLOAT banding",
+    uniforms="MAT4 matrix, VEC4 options, VEC4 section, VEC2 banding",
     vertex=_VERTEX,
     fragment=_FRAGMENT,
     sampler="strata",
@@ -157,7 +164,8 @@ def _draw_batches(
         shader.uniform_float("matrix", view)
         shader.uniform_float("options", options)
         shader.uniform_float("section", section.tolist())
-        shader.uniform_float("banding", _banding_of(root))
+        thin = repeats_in_period(strata, settings_of(root).voxel_size)
+        shader.uniform_float("banding", (_banding_of(root), thin))
         shader.uniform_sampler("strata", _strata_texture(strata))
         for batch in batches:
             batch.draw(shader)
@@ -194,6 +202,6 @@ def _batch_of(mesh: bpy.types.Mesh, rule: Rule) -> Any:
 
 @cache
 def _strata_texture(strata: Strata) -> Any:
-    shades = strata_texels(strata)[0, :, 0] * np.float32(1 / (255 * MEAN_SHADE))
-    data = gpu.types.Buffer("FLOAT", STRATA_TEXELS, shades)
-    return gpu.types.GPUTexture((STRATA_TEXELS, 1), format="R16F", data=data)
+    shades = strata_texels(strata)[0, :, ::3].ravel() * np.float32(1 / (255 * MEAN_SHADE))
+    data = gpu.types.Buffer("FLOAT", len(shades), shades)
+    return gpu.types.GPUTexture((STRATA_TEXELS, 1), format="RG16F", data=data)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ....core.materials import patterns
+from ....core.sources.thin_beds import repeats_in_period
 from ....scene.shading.atlas import PLANES, Atlas, layers_past_the_limit
 from ....scene.shading.ground_nodes import luck_axis
 from ....scene.shading.pictures import to_srgb
@@ -63,6 +64,8 @@ class _MaterialWriter:
             self._add_picture(f"pattern_{name.lower()}", content)
         if any(material.strata for material in self._materials):
             strata = terrain.rule.geology.strata
+            thin = repeats_in_period(strata, terrain.field.lattice.voxel_size)
+            self.parameters["thin_beds"] = round(thin, 6)
             self._add_picture(
                 "strata_map", png_of(patterns.strata_texels(strata) / np.float32(255))
             )

@@ -15,6 +15,8 @@ shader_type spatial;
 
 // The share of the ambient light that is left deep in a cave.
 uniform float cave_light : hint_range(0.0, 1.0) = 0.03;
+// How often the thin beds repeat for each repeat of the thick ones.
+uniform float thin_beds = 1.0;
 __UNIFORMS__
 
 const float MEAN_SHADE = 0.4;
@@ -116,6 +118,9 @@ vec4 unpacked(vec2 uv) {
 
 #define STRATA(n) \
 	fine = texture(strata_map, vec2(1.0 - UV.y, 0.5)); \
+	turn = texture(strata_map, vec2((1.0 - UV.y) * thin_beds, 0.5)).a / MEAN_SHADE - 1.0; \
+	turn *= mix(0.3, 1.6, ramp(near.z, 0.38, 0.6)); \
+	fine.rb += vec2(fine.r * max(turn, -0.85), 0.6 * turn); \
 	turn = strata_##n * ramp(abs(normal.z), 0.97, 0.75); \
 	color *= mix(vec3(1.0), mix(vec3(1.0), variation_##n, fine.g) * fine.r / (MEAN_SHADE * 0.5 * (1.0 + variation_##n)), turn); \
 	tilt.z += (fine.b * 2.0 - 1.0) * turn * bump_##n.x;
