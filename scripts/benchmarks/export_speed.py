@@ -3,15 +3,12 @@
 import os
 import subprocess
 import sys
-import tarfile
-import tempfile
 from pathlib import Path
 
 from bootstrap import ROOT
 
 from . import harness
 
-RELEASE = "217788c"
 WARM_UP, SIZES = 128, (1024, 2048)  # metres
 _SCRIPT = """
 import sys, tempfile, time
@@ -36,12 +33,8 @@ def seconds(checkout: Path, size: int, bytecode: str) -> float:
 
 
 def run() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        archive, release = Path(scratch, "release.tar"), Path(scratch, "release")
-        subprocess.check_call(["git", "archive", "--output", archive, RELEASE], cwd=ROOT)
-        with tarfile.open(archive) as files:
-            files.extractall(release, filter="data")
-        checkouts, bytecode = (ROOT, release), str(Path(scratch, "bytecode"))
+    with harness.release_checkout() as release:
+        checkouts, bytecode = (ROOT, release), str(release / "bytecode")
         for checkout in checkouts:
             seconds(checkout, WARM_UP, bytecode)
         for size in SIZES:

@@ -4,15 +4,19 @@ import importlib
 import os
 import platform
 import statistics
+import subprocess
+import tarfile
+import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
 
-from bootstrap import register_addon
+from bootstrap import ROOT, register_addon
 
 HEADER = "| Work | Karst | Beside | Its figure | Ratio | Target |\n|---|---|---|---|---|---|"
 HEIGHTMAPS = Path(
@@ -58,6 +62,17 @@ def seconds(work: Callable[[], object]) -> float:
 
 def median(work: Callable[[], object], repeats: int) -> float:
     return statistics.median(seconds(work) for _ in range(repeats))
+
+
+@contextmanager
+def release_checkout() -> Iterator[Path]:
+    """Yield a temporary folder with the files of release 0.2.0."""
+    with tempfile.TemporaryDirectory() as scratch:
+        archive, release = Path(scratch, "release.tar"), Path(scratch, "release")
+        subprocess.check_call(["git", "archive", "--output", archive, "217788c"], cwd=ROOT)
+        with tarfile.open(archive) as files:
+            files.extractall(release, filter="data")
+        yield release
 
 
 def resident_bytes() -> int:

@@ -24,11 +24,12 @@ def objects_that(test: Callable[[bpy.types.Object], bool]) -> list[bpy.types.Obj
     """
     uids = object_uids()
     searched, found = state.searches.get(test, (None, []))
-    objects = bpy.data.objects[:] if found or searched != uids else []
     if searched != uids:
-        found = [index for index, obj in enumerate(objects) if test(obj)]
+        found = [index for index, obj in enumerate(bpy.data.objects) if test(obj)]
         state.searches[test] = uids, found
-    return [objects[index] for index in found if test(objects[index])]
+    # Blender walks its list for each index, so a copy is quicker for all but a few.
+    objects: Any = bpy.data.objects[:] if len(found) > 4 else bpy.data.objects
+    return list(filter(test, map(objects.__getitem__, found)))
 
 
 def forget_searches() -> None:

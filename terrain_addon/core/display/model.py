@@ -2,13 +2,15 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import reduce
+from math import prod
 
 import numpy as np
 
 from ..arrays import Floats
 from ..box import Box
 from ..field.field import Field
-from ..lattice import EVERYWHERE, MAX_HEIGHT, UNIT, Node, Span, square, touches, widen
+from ..lattice import CELLS, EVERYWHERE, MAX_HEIGHT, UNIT, Node, Span, square, touches, widen
 from ..materials.conditions import Reach
 from ..materials.rule import Rule
 from ..materials.weights import VertexMaterials
@@ -85,8 +87,8 @@ class Model:
     ) -> None:
         """Make the plan for a view, as `make_plan` does. `step` and `settle` follow it."""
         changes = self.field.edits.take_changes()
-        dirty = {change.reach for change in changes}
-        reshaped = {change.reach for change in changes if not change.channel.is_paint}
+        reshaped = _merged({change.reach for change in changes if not change.channel.is_paint})
+        dirty = reshaped | _merged({change.reach for change in changes if change.channel.is_paint})
         self._dirty |= dirty
         self._reshaped |= reshaped
         self._untaken |= reshaped
@@ -97,6 +99,7 @@ class Model:
         settings = settings or old.settings
         plan = make_plan(old.lattice, eyes, bitmap, settings, old, hysteresis_nodes, self.ground)
         self.ground.changed.clear()
+        self.ground.changed_reliefs.clear()
         if plan.eyes != old.eyes:
             self._awaited = ()
         self.layout.follow(plan)
@@ -275,8 +278,12 @@ class Model:
                 materials = self._weights.pop(node, None)
                 if old := outdated.get(node):
                     outdated[node] = old._replace(columns=old.columns.hull(columns))
-                elif materials and node not in self._unread:
+                elif materials and node not in self._unread and self._has_slow_weights(node):
                     outdated[node] = OutdatedWeights(chunk.surface, materials, columns)
+
+    def _has_slow_weights(self, node: Node) -> bool:
+        """Tell whether patching a chunk's weights is quicker than working them all out again."""
+        return bool(self._rule and self._rule.ruled) or node in self.plan.edited
 
     def _take_step(self) -> None:
         step, affected = self.layout.step()
@@ -337,6 +344,15 @@ class Model:
         self._ready.clear()
         self._ready_weights.clear()
         self.rebuilt += len(specs)
+
+
+def _merged(boxes: set[Box]) -> set[Box]:
+    """Return the hull of boxes that nearly fill it, as those of one dab's bricks do."""
+    if len(boxes) < 2:
+        return boxes
+    hull = reduce(Box.hull, boxes)
+    is_full = prod(hull.shape) <= 1.2 * sum(prod(box.shape) for box in boxes)
+    return {hull} if is_full and max(hull.shape[1:]) <= CELLS else boxes
 
 
 def _take_few(specs: list[ChunkSpec]) -> list[ChunkSpec]:

@@ -30,7 +30,9 @@ class Measurements:
 
     def __init__(self, field: Field) -> None:
         self.field = field
-        self.changed: set[Node] = set()  # whose measurements were dropped; the owner clears it
+        # These are the nodes whose measurements were dropped. The owner clears both.
+        self.changed: set[Node] = set()  # for their volumetric edits
+        self.changed_reliefs: set[Node] = set()
         self.count = 0  # patches and edited chunks measured so far
         self._reliefs: dict[Node, Floats] = {}
         self._known: dict[Node, int] = {}  # a bit for each patch of a relief that is up to date
@@ -58,9 +60,9 @@ class Measurements:
         return ground
 
     def forget(self, boxes: Iterable[Box]) -> None:
-        """Drop what depends on these boxes of the field, and note those nodes in `changed`."""
+        """Drop what depends on these boxes of the field, and note those nodes as changed."""
         for box in boxes:
-            for lod in range(MAX_EDIT_LOD + 1):
+            for lod in range(min(MAX_EDIT_LOD, self.field.lattice.top_lod) + 1):
                 for node in nodes_touching(box.reach, lod):
                     self._spans.pop(node, None)
                     self._thin.pop(node, None)
@@ -132,7 +134,7 @@ class Measurements:
                 for i in range((box.x0 - 1) // side, (box.x1 - 1) // side + 1):
                     if (node := (lod, i // PATCHES, j // PATCHES)) in self._reliefs:
                         self._known[node] &= ~(1 << j % PATCHES * PATCHES + i % PATCHES)
-                        self.changed.add(node)
+                        self.changed_reliefs.add(node)
 
     def _start_on(self, amount: int) -> None:
         """Raise OutOfTime past the limit, but never at first, so that each try gets further."""

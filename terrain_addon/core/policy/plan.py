@@ -104,7 +104,7 @@ def make_plan(
 ) -> Plan:
     """Return the plan for these inputs. Its cost follows how much differs from `previous`.
 
-    Each of `eyes` has the numbers of an `Eye`. `ground.changed` must hold what was dropped since
+    Each of `eyes` has the numbers of an `Eye`. `ground` must have noted all that changed since
     `previous`. Without `ground`, the rules that measure it are left out.
 
     Hysteresis comes from `previous`, unless `hysteresis_nodes` is given: then the result does not
@@ -113,7 +113,7 @@ def make_plan(
     """
     old = previous if previous and previous.lattice == lattice else Plan(lattice, settings)
     same_settings = old is previous and settings == old.settings
-    changed = ground.changed if ground else set()
+    changed = ground.changed | ground.changed_reliefs if ground else set()
     at = tuple(Eye(*eye) for eye in eyes)
     if hysteresis_nodes is None:
         at = rules.dead_zone_rule(at, old.eyes, settings)
@@ -144,12 +144,13 @@ def make_plan(
     if ground and at and settings.screen_error and not settings.shot:
         rule = ScreenErrorRule(ground, at, settings, near)
         masks = old.error_masks
-        if not (same_view and rule.masks_hold(masks, changed)):
+        if not (same_view and rule.masks_hold(masks, ground.changed_reliefs)):
             masks = rule.masks()
-        if settings.edit_lod is None:
-            error_edits = old.error_edits
-            if not (same_view and rule.edit_splits_hold(error_edits, edited, changed)):
-                error_edits = rule.edit_splits(edited)
+        if settings.edit_lod is None and same_view and not settings.pins:
+            doubtful = ground.changed | edited.differences(old.edited)
+            error_edits = rule.edit_splits_from(old.error_edits, edited, doubtful)
+        elif settings.edit_lod is None:
+            error_edits = rule.edit_splits(edited)
     plan = Plan(
         lattice, settings, at, bitmap, near, hysteresis_nodes, pinned, edited, masks, error_edits
     )

@@ -75,10 +75,16 @@ class ScreenErrorRule(NamedTuple):
         nodes = self._splittable(changed)
         return self._masks_of(nodes, masks) == {n: masks[n] for n in nodes if n in masks}
 
-    def edit_splits_hold(self, splits: Set[Node], edited: NodeSet, changed: Set[Node]) -> bool:
-        """Tell the same of `edit_splits()`."""
+    def edit_splits_from(
+        self, before: frozenset[Node], edited: NodeSet, changed: Set[Node]
+    ) -> frozenset[Node]:
+        """Return `edit_splits()` from its last answer, for the same view without pins.
+
+        A node's error shows wherever a child's does, so each node can be judged alone.
+        """
         nodes = [node for node in self._splittable(changed) if node[0] <= MAX_EDIT_LOD]
-        return set(self._coarse_edits(nodes, edited)) == {n for n in nodes if n in splits}
+        flipped = before.intersection(nodes) ^ set(self._coarse_edits(nodes, edited))
+        return before ^ flipped if flipped else before
 
     def _splittable(self, nodes: Iterable[Node]) -> list[Node]:
         lattice, pins = self.ground.field.lattice, self.settings.pins

@@ -33,7 +33,7 @@ from ..transforms import root_matrix, rows_of
 from .inputs import build_source, policy_of, source_key
 
 # Work cannot be interrupted, so none starts after these shares of a tick's budget.
-_START_MESHING_BY, _START_SWAP_BY = 0.75, 0.5
+_START_MESHING_BY, _START_SWAP_BY, _START_MEASURING_BY = 0.75, 0.5, 0.4
 _SCATTER_SHARE = 0.25  # of the budget, while chunks need it too
 
 
@@ -183,7 +183,7 @@ class Terrain:
     def try_look(self, eyes: Eyes, budget: float) -> bool:
         """Plan for moving eyes within a tick's budget, or return False to be called again later."""
         self.scatter.eyes = eyes
-        return self.static or self.model.try_aim(eyes, self.policy, budget * _START_MESHING_BY)
+        return self.static or self.model.try_aim(eyes, self.policy, budget * _START_MEASURING_BY)
 
     def show(self, *, audit: bool = False) -> None:
         """Bring all the meshes up to date. With `audit`, first look for the user's changes."""
@@ -216,7 +216,8 @@ class Terrain:
 
         A step's chunks may be meshed over several calls, but they are swapped in as one.
         """
-        if self._scatter_overran:  # it sits this tick out, so that chunks never go without
+        # Scatter sits a tick out after overrunning one, so that chunks never go without.
+        if self._scatter_overran or spent > budget * _START_SWAP_BY:
             self._scatter_overran = False
             self._advance_chunks(budget, spent)
             return True
