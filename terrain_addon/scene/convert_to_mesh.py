@@ -18,7 +18,7 @@ def convert_to_mesh(context: bpy.types.Context, root: bpy.types.Object) -> bpy.t
     model, look = terrain_of(root).model, look_of(root, plain=True)
     model.settle()
     whole = model.surface()
-    weights, shade = joined(model.materials(list(model.chunks), look.rule))
+    weights, shade = joined(model.weights.of(list(model.chunks), look.rule))
     surface = weld(whole)
     mesh = bpy.data.meshes.new(f"{root.name} Mesh")
     positions = surface.positions(model.field.lattice.voxel_size)

@@ -7,13 +7,9 @@ from math import prod
 
 import numpy as np
 
-from ..arrays import Floats
 from ..box import Box
 from ..field.field import Field
-from ..lattice import CELLS, EVERYWHERE, MAX_HEIGHT, UNIT, Node, Span, square, touches, widen
-from ..materials.conditions import Reach
-from ..materials.rule import Rule
-from ..materials.weights import VertexMaterials
+from ..lattice import CELLS, EVERYWHERE, MAX_HEIGHT, UNIT, Node, Span, widen
 from ..memory import keep_freed_memory
 from ..meshing.check import Faults, find_faults
 from ..meshing.marching import EarlierSurface
@@ -26,9 +22,8 @@ from ..policy.plan import Plan, make_plan
 from ..policy.rules import Eyes, are_within, dead_zone
 from ..policy.settings import Settings
 from .chunk import Chunk, SavedChunk, mesh_together
-from .reweighing import OutdatedWeights, reweighed, weighed
+from .chunk_weights import ChunkWeights
 
-_MOST_REWEIGHED = 9  # chunks
 _DEAD_ZONES_BEHIND = 4  # half of ring 0's radius, so the eye stays over the finest ground
 
 
@@ -53,6 +48,7 @@ class Model:
         self.ground = ground or Measurements(field)
         self.layout = Layout(field.lattice)
         self.chunks: dict[Node, Chunk] = {}
+        self.weights = ChunkWeights(field, self.chunks)
         self.rebuilt = 0  # chunks meshed so far
         self.log: deque[tuple[Step, Plan]] = deque(maxlen=16)  # the latest changes of LOD or mode
         self._suspect = set(self.layout.styles)  # may have come, gone or got another spec
@@ -63,14 +59,9 @@ class Model:
         self._changed: dict[Node, Span] = {}
         self._awaited: Eyes = ()  # those whose ground `try_aim` is still measuring
         self._edited: set[Node] = set()
-        self._weights: dict[Node, VertexMaterials] = {}  # by `_rule`
-        self._unread: set[Node] = set()  # reweighed for nothing, as when shown in storeys
-        self._ready_weights: dict[ChunkSpec, VertexMaterials] = {}  # of `_ready`
-        self._rule: Rule | None = None  # whose weights were last asked for
-        self.reach = Reach()  # of that rule
-        self._dirty: set[Box] = set()  # changes that the plan has taken in, and the meshes not yet
-        self._reshaped: set[Box] = set()  # those of them that are more than paint
-        self._untaken: set[Box] = set()  # see `take_reshaped`
+        # The plan has taken these changes in, and the meshes not yet. Paint alone has False.
+        self._dirty: dict[Box, bool] = {}
+        self._reshaped: set[Box] = set()  # see `take_reshaped`
         self.edits_for_scatter: list[Box] | None = None  # collected only while this is a list
         field.edits.take_changes()  # Nothing has been measured or meshed that they could outdate.
         self.aim(eyes, settings or Settings(), hysteresis_nodes)
@@ -88,12 +79,11 @@ class Model:
         """Make the plan for a view, as `make_plan` does. `step` and `settle` follow it."""
         changes = self.field.edits.take_changes()
         reshaped = _merged({change.reach for change in changes if not change.channel.is_paint})
-        dirty = reshaped | _merged({change.reach for change in changes if change.channel.is_paint})
-        self._dirty |= dirty
+        painted = _merged({change.reach for change in changes if change.channel.is_paint})
+        self._dirty = dict.fromkeys(painted, False) | self._dirty | dict.fromkeys(reshaped, True)
         self._reshaped |= reshaped
-        self._untaken |= reshaped
         if self.edits_for_scatter is not None:
-            self.edits_for_scatter += dirty
+            self.edits_for_scatter += reshaped | painted
         self.ground.forget(reshaped)
         old, bitmap = self.plan, self.field.edits.bitmap
         settings = settings or old.settings
@@ -161,10 +151,10 @@ class Model:
 
         This is for idle time. Otherwise the first flight would stall at each object it refills.
         """
-        if not (self._saved and self._rule):
+        if not (self._saved and self.weights.rule):
             return False
         few = [spec.node for spec in _take_few(self._saved) if spec.node in self.chunks]
-        self.materials(few, self._rule)
+        self.weights.of(few, self.weights.rule)
         return True
 
     def step(self) -> None:
@@ -175,14 +165,9 @@ class Model:
 
     def settle(self) -> None:
         """Take in the field's changes, and go all the way to the plan."""
-        outdated = self._catch_up()
+        self._catch_up()
         self._rebuild()
-        # Weights for a larger change wait until they are asked for.
-        if self._rule and len(outdated) <= _MOST_REWEIGHED:
-            now = {node: self.chunks[node].surface for node in outdated if node in self.chunks}
-            found = reweighed(self.field, self._rule, {n: outdated[n] for n in now}, now)
-            self._weights.update(found)
-            self._unread.update(found)
+        self.weights.patch()
 
     def take_edited(self) -> set[Node]:
         """Return the chunks that edits have touched since the last call."""
@@ -193,7 +178,7 @@ class Model:
         """Return boxes around the samples of the field that have changed since the last call."""
         if self.field.edits.dirty:
             self.aim(self.plan.eyes)
-        reshaped, self._untaken = self._untaken, set()
+        reshaped, self._reshaped = self._reshaped, set()
         return reshaped
 
     def take_changed(self) -> dict[Node, Span]:
@@ -209,81 +194,30 @@ class Model:
         mesh_together(self.field, self.chunks.values())
         return join([chunk.surface for chunk in self.chunks.values()])
 
-    def weights(self, nodes: Sequence[Node], rule: Rule) -> list[Floats]:
-        """Return the weights of `materials`."""
-        return [found.weights for found in self.materials(nodes, rule)]
-
-    def materials(self, nodes: Sequence[Node], rule: Rule) -> list[VertexMaterials]:
-        """Return the chunks' weights and shade. They are cached, so never write to them."""
-        self.follow_rule(rule)
-        self._unread.difference_update(nodes)
-        lacking = [node for node in nodes if node not in self._weights]
-        chunks = [self.chunks[node] for node in lacking]
-        mesh_together(self.field, chunks)
-        for spec, found in weighed(self.field, rule, {c.spec: c.surface for c in chunks}).items():
-            self._weights[spec.node] = found
-        return [self._weights[node] for node in nodes]
-
-    def follow_rule(self, rule: Rule) -> None:
-        """Drop the weights that a new rule changes, and from now on those that edits change."""
-        if rule is self._rule or rule == self._rule:
-            return
-        size = self.field.lattice.voxel_size
-        rects = rule.differs_from(self._rule, size) if self._rule else None
-        self._rule, self.reach = rule, rule.reach(size)
-        self._ready_weights.clear()
-        self._weights = {
-            node: weights
-            for node, weights in self._weights.items()
-            if rects is not None and not any(touches(square(node), rect) for rect in rects)
-        }
-
     def faults(self) -> Faults:
         whole, lattice = self.surface(), self.field.lattice
         positions = whole.positions(lattice.voxel_size)
         return find_faults(positions, whole.normals, whole.triangles, rim_of(self.field))
 
-    def _catch_up(self) -> dict[Node, OutdatedWeights]:
-        """Take the layout to the plan and note which chunks the edits reach, but mesh nothing.
-
-        Returns the weights that the edits have outdated.
-        """
-        outdated: dict[Node, OutdatedWeights] = {}
+    def _catch_up(self) -> None:
+        """Take the layout to the plan and note which chunks the edits reach, but mesh nothing."""
         self.aim(self.plan.eyes)
         while not self.layout.settled:
             self._take_step()
         while self._dirty:
-            box = self._dirty.pop()
+            box, is_reshaped = self._dirty.popitem()
+            span, reach = (box.z0, box.z1 - 1), self.weights.reach_of(box)
             self._ready.clear()
-            self._ready_weights.clear()
             for node in self.layout.chunks_touching(box.reach):
                 self._edited.add(node)
-                if box in self._reshaped:
-                    widen(self._stale, node, (box.z0, box.z1 - 1))
-            self._outdate_weights(box, outdated)
-        self._reshaped.clear()
+                if is_reshaped:
+                    widen(self._stale, node, span)
+            # Paint, and the rules of materials, change chunks whose surface stays as it is.
+            nodes = [n for n in self.layout.chunks_touching(reach.reach) if n in self.chunks]
+            for node in nodes:
+                widen(self._changed, node, span)
+            self.weights.outdate(nodes, reach, has_edits=bool(self.plan.edited.among(nodes)))
         self._suspect.update(self._stale)
-        return outdated
-
-    def _outdate_weights(self, edit: Box, outdated: dict[Node, OutdatedWeights]) -> None:
-        """Move the weights that an edit can change to `outdated`.
-
-        Chunks whose surface it leaves alone count as changed too, if it is paint or rules read it.
-        """
-        margin = self.reach.heights if edit.z0 <= -MAX_HEIGHT else self.reach.rock
-        for node in self.layout.chunks_touching(edit.grown(margin).reach):
-            if chunk := self.chunks.get(node):
-                widen(self._changed, node, (edit.z0, edit.z1 - 1))
-                columns = edit.grown(margin + 1 + (1 << chunk.spec.cell_lod))
-                materials = self._weights.pop(node, None)
-                if old := outdated.get(node):
-                    outdated[node] = old._replace(columns=old.columns.hull(columns))
-                elif materials and node not in self._unread and self._has_slow_weights(node):
-                    outdated[node] = OutdatedWeights(chunk.surface, materials, columns)
-
-    def _has_slow_weights(self, node: Node) -> bool:
-        """Tell whether patching a chunk's weights is quicker than working them all out again."""
-        return bool(self._rule and self._rule.ruled) or node in self.plan.edited
 
     def _take_step(self) -> None:
         step, affected = self.layout.step()
@@ -319,8 +253,7 @@ class Model:
             return False
         few = _take_few(waiting)
         self._mesh(few, earlier)
-        if self._rule:  # Weights can cost as much as meshes, and must not all fall on the swap.
-            self._ready_weights |= weighed(self.field, self._rule, {s: self._ready[s] for s in few})
+        self.weights.prepare({spec: self._ready[spec] for spec in few})
         return True
 
     def _rebuild(self) -> None:
@@ -331,24 +264,23 @@ class Model:
         for node in gone:
             del self.chunks[node]
             self._changed[node] = EVERYWHERE
-            self._weights.pop(node, None)
         for spec in specs:
             self.chunks[spec.node] = Chunk(spec, self._ready[spec])
             same_cells = spec.mode == "MC" and spec.node in earlier
             widen(self._changed, spec.node, self._stale[spec.node] if same_cells else EVERYWHERE)
-            self._weights.pop(spec.node, None)
-            if spec in self._ready_weights:
-                self._weights[spec.node] = self._ready_weights[spec]
+        self.weights.swap(gone, specs)
         self._suspect.clear()
         self._stale.clear()
         self._ready.clear()
-        self._ready_weights.clear()
         self.rebuilt += len(specs)
 
 
 def _merged(boxes: set[Box]) -> set[Box]:
-    """Return the hull of boxes that nearly fill it, as those of one dab's bricks do."""
-    if len(boxes) < 2:
+    """Return the hull of boxes that nearly fill it, as those of one dab's bricks do.
+
+    Whole columns, which stand for a height edit, are not merged with other boxes.
+    """
+    if len(boxes) < 2 or len({box.z0 == -MAX_HEIGHT for box in boxes}) > 1:
         return boxes
     hull = reduce(Box.hull, boxes)
     is_full = prod(hull.shape) <= 1.2 * sum(prod(box.shape) for box in boxes)

@@ -67,7 +67,7 @@ class Storeys:
         spec = self._model.chunks[group].spec
         margin = (1 << spec.cell_lod) + 1  # a cell, and the samples that give its normals
         field, lowest = self._model.field, lowest_shaded(self._model.field, spec.rect, *span)
-        if reach := self._model.reach.rock:
+        if reach := self._model.weights.reach.rock:
             around = Box.over(spec.rect).grown(reach).rect
             lowest, margin = min(lowest, lowest_roofed(field, around, *span)), margin + reach
         return lowest - margin, span[1] + margin

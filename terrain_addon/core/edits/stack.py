@@ -5,50 +5,26 @@ import random
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
-from math import prod
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..arrays import Floats
 from ..box import Box
-from ..errors import KarstError
-from ..lattice import MAX_HEIGHT, Rect, common, touches
-from ..lengths import metres
+from ..lattice import Rect, touches
 from ..nodeset import NodeSet
 from .bitmap import EditBitmap
-from .brick import Brick, BrickKey, cell_of, key_of
-from .channels import FLAT_BRICK, HEIGHTS, LIFT, Channel
-from .grid import keys_in
+from .brick import Brick, BrickKey, cell_of
+from .change import Change, Place, place_of
+from .channels import HEIGHTS, LIFT, Channel
 from .layer import EditLayer, LayerInfo
 from .magnified import MagnifiedBrick
 from .relief import Relief, shown_relief
 from .resample import reached_by, resample
-
-MAX_RESAMPLED = 250_000
+from .resampling_queue import ResamplingQueue
 
 _REGION = 128  # samples along a side of the squares by which layers are looked up
 _MOST_LOOKUPS = 4096
-_BRICK_SIDE = max(
-    FLAT_BRICK
-)  # A brick that is resampled is whole, so it may reach this much farther.
-
-Place = tuple[int, Channel, BrickKey]
-"""A brick's address: layer id, channel and key."""
 
 _chance = random.Random()  # its own, since a script may seed the shared one
-
-
-class Change(NamedTuple):
-    """Samples of one shown grid, on the terrain's lattice, that may not be as they were."""
-
-    layer_id: int
-    channel: Channel
-    box: Box
-
-    @property
-    def reach(self) -> Box:
-        """The samples of the field that the change bears on: for a 2D channel, whole columns."""
-        is_flat = self.channel.is_flat
-        return Box.over(self.box.rect, -MAX_HEIGHT, MAX_HEIGHT) if is_flat else self.box
 
 
 class Edits:
@@ -68,9 +44,7 @@ class Edits:
         self._lookups: dict[Rect, list[int]] = {}  # the shown layers over rectangles of regions
         self._bitmap = EditBitmap()
         self._dirty: list[Change] = []
-        self._outdated: set[Place] = set()  # shown bricks to resample
-        self._world: Rect | None = None  # see `show_within`
-        self._deferred: list[Change] = []  # beyond the world, and not resampled until it is read
+        self._resampling = ResamplingQueue()
         self._replaced: dict[Place, Brick | None] = {}  # as they were at the last commit
         self._committed: tuple[LayerInfo, ...] = ()
 
@@ -83,14 +57,12 @@ class Edits:
     def show_within(self, world: Rect) -> None:
         """Resample only the edits in `world`. Those beyond it wait until something reads them."""
         self._resample_deferred(world)
-        grown = Box.over(world).grown(_BRICK_SIDE)
-        self._world = grown.hull(Box.over(self._world or world)).rect  # an older field may last
+        self._resampling.include(world)
 
     def shown_over(self, rect: Rect) -> list[EditLayer]:
         """List the layers that are not muted and may have a brick over `rect`, oldest first."""
         self._resample_outdated()
-        if self._deferred:
-            self._resample_deferred(rect)
+        self._resample_deferred(rect)
         regions = _regions_of(rect)
         ids = self._lookups.get(regions)
         if ids is None:
@@ -109,8 +81,9 @@ class Edits:
         other = copy.copy(self)
         other.layers, other._bitmap = self.layers.copy(), self._bitmap.copy()
         self._shared, other._shared = set(self.layers), set(self.layers)
-        other._lookups, other._dirty, other._outdated = self._lookups.copy(), [], set()
-        other._replaced, other._committed, other._deferred = {}, self.infos, self._deferred.copy()
+        other._lookups, other._dirty = self._lookups.copy(), []
+        other._replaced, other._committed = {}, self.infos
+        other._resampling = self._resampling.copy()
         return other
 
     def brush_layer(self) -> EditLayer:
@@ -214,14 +187,14 @@ class Edits:
         if layer.magnifies(channel):
             self._show(layer, channel, key, brick and MagnifiedBrick(brick, layer.scale), reached)
         else:
-            for box in reached:
-                self._outdate(Change(layer_id, channel, box))
+            changes = [Change(layer_id, channel, box) for box in reached]
+            self._dirty += self._resampling.add(changes, self.layers)
         layer.own[channel].put(key, brick)
 
     @property
     def dirty(self) -> bool:
         """Whether the field has changed since the last `take_changes`."""
-        return bool(self._dirty or self._outdated)
+        return bool(self._dirty or self._resampling.due)
 
     def take_changes(self) -> list[Change]:
         """Return changes that hold every sample that has changed since the last call."""
@@ -266,8 +239,7 @@ class Edits:
             self._replaced.setdefault(place_of(layer_id, brick), brick)
         if not layer.info.muted:
             self._mark_layer(layer_id, flags=-1)
-        self._outdated = {place for place in self._outdated if place[0] != layer_id}
-        self._deferred = [change for change in self._deferred if change.layer_id != layer_id]
+        self._resampling.drop_layer(layer_id)
         del self.layers[layer_id]
 
     def _writable(self, layer_id: int) -> EditLayer:
@@ -315,7 +287,9 @@ class Edits:
 
     def _mark_layer(self, layer_id: int, flags: int = 0, channels: Sequence[Channel] = ()) -> None:
         """Note that all of a layer's ground changes, and add `flags` to its chunks' counts."""
-        self._dirty += [change for change in self._deferred if change.layer_id == layer_id]
+        self._dirty += [
+            change for change in self._resampling.deferred if change.layer_id == layer_id
+        ]
         if relief := self.layers[layer_id].relief:
             self._dirty.append(Change(layer_id, LIFT, Box.over(relief.rect)))
         for channel, grid in self.layers[layer_id].shown.items():
@@ -324,46 +298,18 @@ class Edits:
                 if flags:
                     self._bitmap.count(brick, flags)
 
-    def _outdate(self, change: Change) -> None:
-        """Note shown samples to resample: soon, or if they are beyond the world, when read."""
-        if self._world and not touches(change.box.rect, self._world):
-            self._deferred.append(change)
-            self._dirty.append(change)
-        else:
-            self._outdate_bricks(change)
-
-    def _outdate_bricks(self, change: Change) -> None:
-        layer_id, channel, box = change
-        if len(self._outdated) + prod(box.shape) // prod(channel.brick) > MAX_RESAMPLED:
-            made_at = self.layers[layer_id].info.voxel_size
-            raise KarstError(
-                f"The edits made with voxels of {metres(made_at):g} m would fill "
-                f"more than {MAX_RESAMPLED:,} blocks at {metres(self.voxel_size):g} m. "
-                "Use larger voxels"
-            )
-        self._outdated.update((layer_id, channel, key) for key in keys_in(channel, box))
-
     def _resample_deferred(self, rect: Rect) -> None:
         """Bring the bricks over `rect` up to date. Their changes were reported when made."""
-        rect = Box.over(rect).grown(_BRICK_SIDE).rect
-        if self._world and common(rect, self._world) == rect:
-            return
-        self._resample_outdated()
-        try:
-            for change in self._deferred:
-                if touches(change.box.rect, rect):
-                    self._outdate_bricks(change)
-        except KarstError:
-            self._outdated.clear()
-            raise
-        self._deferred = [each for each in self._deferred if not touches(each.box.rect, rect)]
-        reported = len(self._dirty)
-        self._resample_outdated()
-        del self._dirty[reported:]
+        if self._resampling.is_deferred_over(rect):
+            self._resample_outdated()
+            self._resampling.call_up(rect, self.layers)
+            reported = len(self._dirty)
+            self._resample_outdated()
+            del self._dirty[reported:]
 
     def _resample_outdated(self) -> None:
-        while self._outdated:
-            layer_id, channel, key = self._outdated.pop()
+        while self._resampling.due:
+            layer_id, channel, key = self._resampling.due.pop()
             layer, cell = self._writable(layer_id), cell_of(channel, key)
             values = resample(layer.own[channel], layer.scale, cell)
             for _, brick, differing in layer.shown[channel].rewritten(cell, values):
@@ -375,10 +321,6 @@ class Edits:
 def new_layer_id() -> int:
     """Return an id that no layer has had, so that no stroke takes a new layer for a deleted one."""
     return _chance.randrange(1 << 20, 1 << 52)
-
-
-def place_of(layer_id: int, brick: Brick) -> Place:
-    return layer_id, brick.channel, key_of(brick.channel, brick.box)
 
 
 def moved(order: list[int], before: dict[int, int]) -> list[int]:

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from ..box import Box
+from ..edits.change import Change
 from ..edits.channels import HEIGHTS, PAINT, VOLUME, Channel
 from ..edits.layer import LayerInfo, PackedStroke
-from ..edits.stack import Change, Edits
+from ..edits.stack import Edits
 from .record import GROUND, unpack
 from .region import Region, cells_of, columns_of
 from .replay import cells_read_by

@@ -14,9 +14,10 @@ import numpy as np
 
 from ..arrays import Ints
 from ..edits.brick import Brick
+from ..edits.change import Change
 from ..edits.channels import HEIGHTS, STAGES
 from ..edits.layer import LayerInfo
-from ..edits.stack import Change, moved
+from ..edits.stack import moved
 from ..errors import KarstError
 from ..field.field import Field
 from ..generators.making import MadeParts, bricks_in, make_parts

@@ -15,9 +15,10 @@ import numpy as np
 from ..arrays import Ints
 from ..box import Box
 from ..edits.brick import Brick, cell_of, key_of
+from ..edits.change import place_of
 from ..edits.channels import HEIGHTS, PAINT, STAGES, Channel
 from ..edits.layer import LayerInfo
-from ..edits.stack import Edits, place_of
+from ..edits.stack import Edits
 from ..field.field import Field
 from ..lattice import UNIT, Lattice
 from ..sculpt.stroke import Stroke

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..edits.change import Change
 from ..edits.channels import HEIGHTS, STAGES
 from ..edits.layer import LayerInfo
-from ..edits.stack import Change, Edits
+from ..edits.stack import Edits
 from ..field.field import Field
 from ..sculpt.dab import BrushOptions
 from ..sculpt.debris import remove_debris

@@ -13,6 +13,7 @@ import numpy as np
 from ..arrays import Array, Floats
 from ..box import Box
 from ..edits.brick import Brick
+from ..edits.change import place_of
 from ..edits.channels import (
     BAND,
     FLAT_PAINT,
@@ -26,7 +27,6 @@ from ..edits.channels import (
     VOLUME,
     Channel,
 )
-from ..edits.stack import place_of
 from ..lattice import UNIT
 from ..voxel_ops.filters import crossings, dilated
 from .dab import Dab

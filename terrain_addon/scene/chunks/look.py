@@ -74,9 +74,9 @@ def write_chunks(mesh: bpy.types.Mesh, model: Model, chunks: Sequence[Chunk], lo
     fill_mesh(mesh, positions, surface.normals, surface.triangles)
     if len(surface.triangles):
         if all(chunk.surface is model.chunks[chunk.spec.node].surface for chunk in chunks):
-            found = joined(model.materials([c.spec.node for c in chunks], look.rule))
+            found = joined(model.weights.of([c.spec.node for c in chunks], look.rule))
         else:
-            model.follow_rule(look.rule)
+            model.weights.follow_rule(look.rule)
             found = vertex_materials(model.field, surface, look.rule)
         if look.scheme:
             indices = material_indices(look.scheme, model, chunks)

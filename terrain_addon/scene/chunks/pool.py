@@ -86,7 +86,7 @@ class Pool:
             return
         self._owed |= self.batching.update()
         self.look, slots, saved = look, slots_for(root, look), self.index.unclaimed(root)
-        self.model.follow_rule(look.rule)
+        self.model.weights.follow_rule(look.rule)
         by_contents = {frozenset(contents): digest for digest, contents in note.meshes.items()}
         for piece in [piece for piece in self._owed if piece in self.batching]:
             digest = by_contents.get(frozenset(self._contents(piece)), "")

@@ -9,9 +9,10 @@ from typing import Any
 import bpy
 
 from ...core.edits.brick import Brick, key_of
+from ...core.edits.change import Place
 from ...core.edits.channels import CHANNELS
 from ...core.edits.layer import AT_REST, LayerInfo, Original
-from ...core.edits.stack import Edits, Place
+from ...core.edits.stack import Edits
 from ...core.errors import KarstError
 from ..roots import is_read_only, roots_among, settings_of
 from .byte_arrays import bytes_of, new_token, put_bytes

@@ -34,6 +34,10 @@ EVERY_MEASURE = (
 )
 
 
+def all_weights(model, rule):
+    return [found.weights for found in model.weights.of([*model.chunks], rule)]
+
+
 def rule_with(*conditions, amount=1.0):
     """One layer for each condition, from channel 4 on."""
     ruled = tuple(RuledLayer(4 + n, Rules((c,)), amount) for n, c in enumerate(conditions))
@@ -113,9 +117,7 @@ def test_chunks_of_any_lod_agree_on_every_measure():
     look(model, (150, -100))
     wide = mesh_region(field, -100, -100, 100, 100)
     whole = join([model.surface(), wide])
-    weights = np.concatenate(
-        [*model.weights([*model.chunks], rule), layer_weights(field, wide, rule)]
-    )
+    weights = np.concatenate([*all_weights(model, rule), layer_weights(field, wide, rule)])
     first, number = distinct_rows(whole.points)
     same = (whole.normals[first][number] == whole.normals).all(axis=1)
     assert same.sum() - len(first) > 5000 and weights[:, 4:].max(axis=0).min() > 0.1
@@ -145,14 +147,14 @@ def test_no_piece_keeps_stale_weights_after_an_edit_beside_or_above_it():
         shown |= {piece: weights_of(piece) for piece in batching.update() if piece in batching}
         for piece in batching.pieces():
             assert np.array_equal(shown[piece], weights_of(piece))
-        for node, cached in zip(model.chunks, model.weights([*model.chunks], rule), strict=True):
+        for node, cached in zip(model.chunks, all_weights(model, rule), strict=True):
             assert np.array_equal(cached, layer_weights(field, model.chunks[node].surface, rule))
     assert any(storey for _, storey in shown)
 
 
 def test_a_step_of_the_view_finds_its_weights_ready(monkeypatch):
     model, rule = make_model(512, Landscape(scale=300.0, height=200.0)), rule_with(*EVERY_MEASURE)
-    model.weights([*model.chunks], rule)
+    model.weights.of([*model.chunks], rule)
     model.aim(((200.0, 200.0),))
     before = model.rebuilt
     while not model.layout.settled:
@@ -160,7 +162,7 @@ def test_a_step_of_the_view_finds_its_weights_ready(monkeypatch):
             model.step()
     monkeypatch.setattr(reweighing, "vertex_materials", None)
     assert model.rebuilt > before
-    for node, ready in zip(model.chunks, model.weights([*model.chunks], rule), strict=True):
+    for node, ready in zip(model.chunks, all_weights(model, rule), strict=True):
         assert np.array_equal(ready, layer_weights(model.field, model.chunks[node].surface, rule))
 
 
@@ -170,13 +172,13 @@ def test_a_dab_weighs_only_the_vertices_near_it_and_gives_the_same(conditions, m
     field, rule, weighed = model.field, rule_with(*conditions, amount=0.5), []
     weigh = reweighing.materials_at
     monkeypatch.setattr(reweighing, "materials_at", lambda *a: weighed.append(a[1]) or weigh(*a))
-    model.weights([*model.chunks], rule)
+    model.weights.of([*model.chunks], rule)
     changed = 0
     for brush in ["DIG", "ADD", "RAISE", "PAINT", "GROW", "LOWER"] * 2:
         sculpt(field, [ground(field, *rng.uniform(20, 40, 2))], BrushOptions(brush, 4))
         model.settle()
         nodes = [node for node in model.take_changed() if node in model.chunks]
-        for node, kept in zip(nodes, model.materials(nodes, rule), strict=True):
+        for node, kept in zip(nodes, model.weights.of(nodes, rule), strict=True):
             whole = vertex_materials(field, model.chunks[node].surface, rule)
             assert all(map(np.array_equal, kept, whole))
             changed += len(whole.shade)

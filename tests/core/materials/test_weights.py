@@ -120,7 +120,7 @@ def test_all_chunks_and_regions_agree_on_a_vertex():
         look(model, eye)
         points = np.concatenate([model.surface().points, wide.points])
         normals = np.concatenate([model.surface().normals, wide.normals])
-        weights = [model.weights([node], rule)[0] for node in model.chunks]
+        weights = [model.weights.of([node], rule)[0].weights for node in model.chunks]
         weights = np.concatenate([*weights, layer_weights(field, wide, rule)])
         first, number = distinct_rows(points)
         same = (normals[first][number] == normals).all(axis=1)
@@ -131,9 +131,9 @@ def test_all_chunks_and_regions_agree_on_a_vertex():
 def test_a_chunk_gets_new_weights_after_paint_and_under_a_new_rule():
     model = make_model(64)
     node = (0, 0, 0)
-    assert model.weights([node], Rule())[0] is model.weights([node], Rule())[0]
-    assert model.weights([node], Rule(snow_line=-100.0))[0][:, SNOW].min() == 1
-    assert model.weights([node], Rule())[0][:, ROCK].max() == 0
+    assert model.weights.of([node], Rule())[0] is model.weights.of([node], Rule())[0]
+    assert model.weights.of([node], Rule(snow_line=-100.0))[0].weights[:, SNOW].min() == 1
+    assert model.weights.of([node], Rule())[0].weights[:, ROCK].max() == 0
     dab(model.field, ROCK, (9, 9, 0), 4)
     model.settle()
-    assert model.weights([node], Rule())[0][:, ROCK].max() == 1
+    assert model.weights.of([node], Rule())[0].weights[:, ROCK].max() == 1
