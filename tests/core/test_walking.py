@@ -8,14 +8,15 @@ import pytest
 from sculpting import make_field
 from terrain_addon.core.box import Box
 from terrain_addon.core.errors import KarstError
+from terrain_addon.core.lattice import UNIT
 from terrain_addon.core.steps import finished
 from terrain_addon.core.walking.check import check_walk
 from terrain_addon.core.walking.floors import Footing
 from terrain_addon.core.walking.graphs import UNSEEN, components, flood, forward, leading_to
 from terrain_addon.core.walking.player import Player
 from terrain_addon.core.walking.spans import ChunkMeshes, meshed_spans
-from walking import VOXEL, hill_with, with_door
-from worlds import scramble
+from walking import VOXEL, block, hill_with, with_door
+from worlds import overwrite, scramble
 
 START, ROOM = (-14, 0, 0), (10, 0, 0)
 
@@ -70,6 +71,17 @@ def test_a_step_is_climbed_only_by_a_player_who_can():
     field = hill_with(((-9, -2, 0), (2, 2, 4)), ((0, -2, 0.7), (12, 2, 4)))
     assert check(field, goal=(10, 0, 1)).verdicts[0].obstacle.kind == "STEEP"
     assert check(field, goal=(10, 0, 1), step=0.9).verdicts[0].route is not None
+
+
+@pytest.mark.parametrize(("degrees", "step", "columns"), [(38, 0, 8), (15, 0, 4), (38, 0.25, 4)])
+def test_close_calls_get_a_finer_look_if_no_step_lifts_the_player(degrees, step, columns):
+    field, box = make_field(size=32, voxel_size=VOXEL), Box(-24, -12, -28, 25, 13, -3)
+    x, y, z = (axis * VOXEL for axis in box.axes())
+    above_floor = z + 12 - x.clip(0, 4) * math.tan(math.radians(degrees))
+    air = block(x, y, above_floor, (-9, -3, 0), (9, 3, 4))
+    overwrite(field, box, np.rint(air.clip(-1.5, 1.5) / VOXEL * UNIT).astype(np.float32))
+    route = check(field, (-6, 0, -11), (7, 0, -8), step=step).verdicts[0].route
+    assert np.diff(np.unique(route[:, 0])).min() == 1 / columns
 
 
 def test_a_hole_in_a_roof_is_a_trap():

@@ -11,9 +11,12 @@ from ..arrays import Floats, Ints
 from ..errors import KarstError
 from ..field.field import Field
 from ..field.floor import floor_at
+from ..lattice import Node, Rect
+from ..steps import within
 from .floors import Floors, Footing, column_key
 from .graphs import UNSEEN, flood, forward, leading_to, path_to
 from .hollows import Spot, groups_of, sealed_floors, spots_of
+from .moves import density_for
 from .obstacle import Obstacle, find_obstacle, rock_between
 from .player import Player
 from .survey import Survey, blocks_near, columns_in, survey
@@ -69,16 +72,9 @@ def check_walk(
         blocks = blocks_near(field, start, ends, tried)
         if columns_in(field, blocks, player) <= _USUAL_COLUMNS:
             break
-    ground = yield from as_shares(survey(field, blocks, player, stretch), lambda share: 0.7 * share)
-    floors, count = ground.floors, len(ground.z)
-
-    home = _floor_near(ground, start, player)
-    if ground.stance[home] < 0:
-        why = Footing(ground.footing[home]).name.lower().replace("_", " ")
-        raise KarstError(f"The player cannot stand at the start, where it is {why}")
-    seeds = ground.stance[[home]].astype(np.intp)
-    outward = flood(forward(ground.moves), count, seeds)
-    before = yield from as_shares(outward, lambda seen: 0.7 + 0.1 * seen / count)
+    explored = _explore(field, blocks, player, stretch, start, ends)
+    ground, home, before = yield from within(explored, 0.0, 0.8)
+    floors, seeds = ground.floors, ground.stance[[home]].astype(np.intp)
     # What leads out of the area may well lead back.
     exits = ground.stance[ground.rim]
     exits = exits[(exits >= 0) & (before[exits] != UNSEEN)]
@@ -112,6 +108,37 @@ def check_walk(
     labels = groups_of(floors, trapped)[0]
     traps = spots_of(floors, trapped, labels, np.ones(len(trapped)), max(area, 2))
     return WalkCheck(floors, footing, verdicts, hollows, traps, tried if len(exits) else None)
+
+
+def _explore(
+    field: Field, blocks: list[Node], player: Player, stretch: float, start: Floats, goals: Floats
+) -> Generator[float, None, tuple[Survey, int, Ints]]:
+    """Return a survey, the start's floor in it, and the stance before each on a way from there.
+
+    A capsule that is not lifted over steps is stopped by a bump that hides between two columns.
+    So where its way to a goal depends on close calls, that ground is surveyed again, more finely.
+    """
+    fine: set[Rect] = set()
+    can_refine = not player.lift and density_for(player, is_fine=True) > density_for(player)
+    while True:
+        ground = yield from within(survey(field, blocks, player, stretch, fine), 0.0, 0.85)
+        home = _floor_near(ground, start, player)
+        if ground.stance[home] < 0:
+            why = Footing(ground.footing[home]).name.lower().replace("_", " ")
+            raise KarstError(f"The player cannot stand at the start, where it is {why}")
+        edges, count, seeds = forward(ground.moves), len(ground.z), ground.stance[[home]]
+        before = yield from as_shares(flood(edges, count, seeds), lambda _: 0.9)
+        if not (can_refine and len(goals)):
+            return ground, home, before
+        easily = yield from as_shares(flood(edges, count, seeds, ground.close_calls), lambda _: 1.0)
+        doubtful: set[Rect] = set()
+        for end in ground.stance[[_floor_near(ground, goal, player) for goal in goals]]:
+            if end >= 0 and before[end] != UNSEEN and easily[end] == UNSEEN:
+                way = path_to(before, end)
+                doubtful |= ground.rects_of(np.intersect1d(way, ground.close_calls))
+        if doubtful <= fine:
+            return ground, home, before
+        fine |= doubtful
 
 
 def as_shares(

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Bools, Ints, ragged
 
 UNSEEN = -1
+_NONE: Ints = np.zeros(0, np.intp)
 _ROUNDS = 100  # between two pauses
 _SLAB = 1 << 15  # nodes at once, which keeps the temporary arrays in the processor's cache
 
@@ -14,15 +15,18 @@ Edges = Callable[[Ints], tuple[Ints, Ints]]
 """Gives the (from, to) pairs that leave some nodes. A pair whose `to` is negative is no edge."""
 
 
-def flood(edges: Edges, count: int, seeds: Ints) -> Generator[int, None, Ints]:
-    """Search breadth first, yielding the nodes seen so far. Return the node before each, or UNSEEN.
+def flood(
+    edges: Edges, count: int, seeds: Ints, barred: Ints = _NONE
+) -> Generator[None, None, Ints]:
+    """Search breadth first, and return the node before each, or UNSEEN.
 
-    A seed comes before itself.
+    A seed comes before itself. The search does not enter the `barred` nodes.
     """
     before = np.full(count + 1, UNSEEN, np.int32)
-    before[seeds], before[-1] = seeds, 0  # so that the node -1 counts as seen
+    before[barred] = before[-1] = 0  # so that they and the node -1 count as seen
+    before[seeds] = seeds
     shuffle = np.random.default_rng(0)
-    front, seen, rounds = seeds, 0, 0
+    front, rounds = seeds, 0
     while len(front):
         sources, targets = edges(front)
         (fresh,) = (before.take(targets) == UNSEEN).nonzero()
@@ -34,9 +38,10 @@ def flood(edges: Edges, count: int, seeds: Ints) -> Generator[int, None, Ints]:
         (winners,) = (before[targets] == numbers).nonzero()
         front = targets[winners]
         before[front] = sources[winners]
-        seen, rounds = seen + len(front), rounds + 1
+        rounds += 1
         if rounds % _ROUNDS == 0:
-            yield seen
+            yield
+    before[barred] = UNSEEN
     return before[:-1]
 
 
@@ -49,7 +54,7 @@ def forward(table: Ints) -> Edges:
     return edges
 
 
-def leading_to(table: Ints, ends: Ints) -> Generator[object, None, Bools]:
+def leading_to(table: Ints, ends: Ints) -> Generator[None, None, Bools]:
     """Tell from which nodes of such a table there is a way to any of `ends`.
 
     A run is a stretch of consecutive nodes that lead back and forth by the table's first two
@@ -70,7 +75,7 @@ def leading_to(table: Ints, ends: Ints) -> Generator[object, None, Bools]:
         (edges,) = is_new.ravel().nonzero()
         starts = run[slab][edges // table.shape[1]]
         pairs.append(targets.take(edges).astype(np.int64) << 32 | starts)
-        yield None
+        yield
     by_target = np.sort(np.concatenate(pairs))
     sources = by_target & 0xFFFFFFFF
     counts = np.bincount(by_target >> 32, minlength=run[-1] + 1)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,21 @@ _HEIGHT_MARGIN = 0.05  # voxels
 # One steep triangle or the edge of a bump stops a capsule, although the stances around it rise more
 # gently. So from this share of the steepest grade on, a stance is looked at more closely.
 _CLOSE_CALL = 0.6
+# Closer columns hide less: this share of that grade, over the columns under the player's radius.
+_HIDDEN_GRADE = 1.8
+
+
+class PatchArea(NamedTuple):
+    """Ground that `is_open` has no volumetric edit, and is judged at its own samples."""
+
+    rect: Rect
+    density: int = 1  # columns to a voxel
+    is_open: bool = False
+
+    @property
+    def columns(self) -> int:
+        x0, y0, x1, y1 = self.rect
+        return (x1 - x0) * (y1 - y0) * self.density**2
 
 
 @dataclass(frozen=True)
@@ -38,6 +54,7 @@ class Patch:
     z: Floats  # (n,): the height of the feet
     headroom: Floats  # (n,): how far the capsule could rise
     is_foothold: Bools  # (n,): the player can stay here, and does not slide
+    is_close_call: Bools  # (n,): a foothold that is nearly too steep
     moves: Ints  # (5, n) int32: the stance that each move leads to, or NOWHERE
 
     def columns_of(self, stances: Ints) -> tuple[Ints, Ints]:
@@ -46,19 +63,15 @@ class Patch:
         return x + self.rect[0] * self.density, y + self.rect[1] * self.density
 
 
-def density_for(player: Player) -> int:
-    """Return how many columns to a voxel put at least three under the player's radius."""
-    return min(1 << max(math.ceil(math.log2(3 / player.radius)), 0), _MOST_DENSITY)
+def density_for(player: Player, *, is_fine: bool = False) -> int:
+    """Return how many columns to a voxel put three under the player's radius, or six if fine."""
+    columns = 6 if is_fine else 3
+    return min(1 << max(math.ceil(math.log2(columns / player.radius)), 0), _MOST_DENSITY)
 
 
-def patch_of(
-    meshes: ChunkMeshes, rect: Rect, player: Player, stretch: float, *, is_open: bool
-) -> Patch:
-    """Find the stances and moves over `rect`. Heights are multiplied by `stretch`.
-
-    Ground that `is_open` has no volumetric edit, and is judged at its own samples.
-    """
-    density = 1 if is_open else density_for(player)
+def patch_of(meshes: ChunkMeshes, area: PatchArea, player: Player, stretch: float) -> Patch:
+    """Find the stances and moves over an area. Heights are multiplied by `stretch`."""
+    rect, density, is_open = area
     footprint = footprint_of(player.radius, density, encloses=not is_open)
     margin = math.ceil((footprint.reach + _STEP_COLUMNS + 1) / density)
     wider = rect[0] - margin, rect[1] - margin, rect[2] + margin, rect[3] + margin
@@ -77,7 +90,8 @@ def patch_of(
     gradient = _gradient(rise) * np.float32(density)
     grade = np.hypot(*gradient)
     if grades is not None:
-        (close,) = ((grade > _CLOSE_CALL * most_grade) & (grade <= most_grade)).nonzero()
+        share = max(_CLOSE_CALL, 1 - _HIDDEN_GRADE / (player.radius * density))
+        (close,) = ((grade > share * most_grade) & (grade <= most_grade)).nonzero()
         _, y, x = np.unravel_index(places[close], room.low.shape)
         feet = np.stack([x + footprint.reach, y + footprint.reach, z[close]])
         touched = grades[_contacts(air, feet, gradient[:, close], player.radius * density)]
@@ -100,6 +114,7 @@ def patch_of(
         z[kept],
         (top - z)[kept],
         is_foothold[kept],
+        (is_foothold & (grade > _CLOSE_CALL * most_grade))[kept],
         renumbered.take(moves.take(kept, axis=1), mode="wrap"),
     )
 
@@ -117,10 +132,15 @@ def _onset(grade: Floats, gradient: Floats, beside: Ints, stances: Ints) -> Floa
     """Estimate the grade half a column below some stances, where the slope eases above them.
 
     A capsule that rolls onto a bump climbs most steeply at the first touch, between two columns.
+    The crest of an even slope eases too, but has no such first touch.
     """
     east, north = gradient[:, stances]
-    above = beside[np.where(np.abs(east) >= np.abs(north), east > 0, 2 + (north > 0)), stances]
+    uphill = np.where(np.abs(east) >= np.abs(north), east > 0, 2 + (north > 0))
+    above, below = beside[uphill, stances], beside[uphill ^ 1, stances]
     easing = np.where(above < 0, 0, grade[stances] - grade[above]).clip(0)
+    lower = np.stack([below, beside[uphill ^ 1, below]])
+    unevenness = np.where(lower < 0, np.inf, np.abs(grade[lower] - grade[stances])).max(axis=0)
+    easing = np.minimum(easing, 4 * unevenness)
     return np.asarray(grade[stances] + easing / 2)
 
 

@@ -1,18 +1,17 @@
 """A survey joins the patches of an area into one graph of stances, and one set of floors."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Set
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array, Bools, Floats, Ints
 from ..errors import KarstError
 from ..field.field import Field
-from ..lattice import CELLS, FACE_STEPS, Node, Rect, nodes_touching
+from ..lattice import CELLS, FACE_STEPS, Node, Rect, ancestor, nodes_touching
 from .floors import Floors, JudgedFloors, column_key, judge_floors
-from .moves import NOWHERE, SLIDE, Patch, density_for, patch_of
+from .moves import NOWHERE, SLIDE, Patch, PatchArea, density_for, patch_of
 from .player import Player
 from .spans import ChunkMeshes
 
@@ -22,13 +21,6 @@ MOST_COLUMNS = 40_000_000  # which take about 3 GB
 _MESHED_TOGETHER = 32  # areas
 TWIN = SLIDE + 1  # the move to the same stance in the next patch
 _FLOOR_TYPES = np.int64, np.float32, np.float32, np.uint8, np.int32
-
-
-class Area(NamedTuple):
-    """The ground of one patch. If it `is_open`, it has no volumetric edit."""
-
-    rect: Rect
-    is_open: bool
 
 
 class _GrowingArray:
@@ -59,8 +51,13 @@ class Survey:
     rim: Ints  # the floors beside ground that was left out
     moves: Ints  # (n, 6): `Patch.moves`, and then the `TWIN` move
     z: Floats  # (n,)
+    close_calls: Ints  # the stances in edited chunks that are nearly too steep
     firsts: Ints  # the number of each patch's first stance
     layouts: list[tuple[Rect, int, tuple[int, ...], Ints]]  # its rect, density, shape and places
+
+    def rects_of(self, stances: Ints) -> set[Rect]:
+        """Return the rectangles of the patches that hold some stances."""
+        return {self.layouts[patch][0] for patch in self.firsts.searchsorted(stances, "right") - 1}
 
     def points(self, stances: Ints) -> Floats:
         """Return the (n, 3) places of the feet."""
@@ -89,39 +86,47 @@ def blocks_near(field: Field, start: Floats, goals: Floats, reach: float) -> lis
     return [node for node, away in zip(blocks, distance, strict=True) if away <= reach + BLOCK]
 
 
-def _areas_of(field: Field, blocks: list[Node]) -> list[Area]:
+def _areas_of(field: Field, blocks: list[Node], player: Player, fine: Set[Rect]) -> list[PatchArea]:
     """Divide blocks into the areas of patches. A block with an edit is split into its chunks."""
     lattice, bitmap = field.lattice, field.edits.bitmap
-    edited = {(BLOCK_LOD, x >> BLOCK_LOD, y >> BLOCK_LOD) for _, x, y in bitmap}
+    edited = {ancestor(chunk, BLOCK_LOD) for chunk in bitmap}
     areas = []
     for block in blocks:
-        if block in edited:
-            chunks = [chunk for half in lattice.children(block) for chunk in lattice.children(half)]
-            areas += [Area(lattice.bounds(chunk), chunk not in bitmap) for chunk in chunks]
-        else:
-            areas.append(Area(lattice.bounds(block), is_open=True))
+        halves = lattice.children(block) if block in edited else []
+        for node in [chunk for half in halves for chunk in lattice.children(half)] or [block]:
+            rect = lattice.bounds(node)
+            if halves and node in bitmap:
+                areas.append(PatchArea(rect, density_for(player, is_fine=rect in fine)))
+            else:
+                areas.append(PatchArea(rect, is_open=True))
     return areas
 
 
-def columns_in(field: Field, blocks: list[Node], player: Player) -> int:
+def columns_in(
+    field: Field, blocks: list[Node], player: Player, fine: Set[Rect] = frozenset()
+) -> int:
     """Count the columns that a survey would judge, which is the measure of its time and memory."""
-    return sum(_columns(area, player) for area in _areas_of(field, blocks))
+    return sum(area.columns for area in _areas_of(field, blocks, player, fine))
 
 
 def survey(
-    field: Field, blocks: list[Node], player: Player, stretch: float
+    field: Field, blocks: list[Node], player: Player, stretch: float, fine: Set[Rect]
 ) -> Generator[float, None, Survey]:
-    """Judge the ground of some blocks, which come row by row, and yield the share that is done."""
-    total, done = columns_in(field, blocks, player), 0
+    """Judge the ground of some blocks, which come row by row, and yield the share that is done.
+
+    The edited chunks whose rectangles are in `fine` get columns that are twice as close.
+    """
+    total, done = columns_in(field, blocks, player, fine), 0
     if total > MOST_COLUMNS:
         raise KarstError("That is too much ground for one check: put the start nearer to the goals")
+    close_calls: list[Ints] = [np.zeros(0, np.intp)]
     meshes, firsts, layouts, borders = ChunkMeshes(field), [], [], []
     moves, z = _GrowingArray(total, np.int32, TWIN + 1), _GrowingArray(total, np.float32)
     by_floor = [_GrowingArray(total, dtype) for dtype in _FLOOR_TYPES]
     for _, row in groupby(blocks, lambda block: block[2]):
         judged = []
-        for area in _prepared(meshes, _areas_of(field, list(row))):
-            patch = patch_of(meshes, area.rect, player, stretch, is_open=area.is_open)
+        for area in _prepared(meshes, _areas_of(field, list(row), player, fine)):
+            patch = patch_of(meshes, area, player, stretch)
             judged.append(judge_floors(patch, player))
             first = len(z.filled)
             for numbers in (judged[-1].stance, patch.moves):
@@ -133,18 +138,29 @@ def survey(
             z.extended(len(patch.z))[:] = patch.z
             firsts.append(first)
             layouts.append((area.rect, patch.density, patch.index.shape, patch.places))
-            done += _columns(area, player)
+            if not area.is_open:
+                close_calls.append(np.flatnonzero(patch.is_close_call) + first)
+            done += area.columns
             yield done / total
         _append_floors(by_floor, judged)
 
     _link_twins(moves.filled, *map(np.concatenate, zip(*borders, strict=True)))
     column, floor_z, ceiling, footing, stance = (each.filled for each in by_floor)
     floors = Floors(column, floor_z, ceiling)
-    rim = _rim(field, blocks, floors)
-    return Survey(floors, footing, stance, rim, moves.filled, z.filled, np.array(firsts), layouts)
+    return Survey(
+        floors,
+        footing,
+        stance,
+        _rim(field, blocks, floors),
+        moves.filled,
+        z.filled,
+        np.concatenate(close_calls),
+        np.array(firsts),
+        layouts,
+    )
 
 
-def _prepared(meshes: ChunkMeshes, areas: list[Area]) -> Iterator[Area]:
+def _prepared(meshes: ChunkMeshes, areas: list[PatchArea]) -> Iterator[PatchArea]:
     """Yield the areas, after meshing the chunks in and around several of them at a time."""
     for first in range(0, len(areas), _MESHED_TOGETHER):
         some = areas[first : first + _MESHED_TOGETHER]
@@ -161,11 +177,6 @@ def _append_floors(arrays: list[_GrowingArray], row: list[JudgedFloors]) -> None
     added = floors.column, floors.z, floors.ceiling, footing, stance
     for array, values in zip(arrays, added, strict=True):
         array.extended(len(values))[:] = values
-
-
-def _columns(area: Area, player: Player) -> int:
-    x0, y0, x1, y1 = area.rect
-    return (x1 - x0) * (y1 - y0) * (1 if area.is_open else density_for(player) ** 2)
 
 
 def _border(patch: Patch) -> tuple[Ints, Ints]:

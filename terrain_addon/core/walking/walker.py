@@ -8,7 +8,7 @@ from ..arrays import Floats
 from ..errors import KarstError
 from ..field.field import Field
 from .check import on_floor
-from .moves import NOWHERE, SLIDE, density_for, patch_of
+from .moves import NOWHERE, SLIDE, PatchArea, density_for, patch_of
 from .player import Player
 from .spans import ChunkMeshes
 
@@ -122,7 +122,9 @@ class Walker:
             (x - half, y - half, x + half, y + half),
             np.multiply((x, y), self._density),
         )
-        self._patch = patch_of(self._meshes, rect, self._player, self._stretch, is_open=False)
+        self._patch = patch_of(
+            self._meshes, PatchArea(rect, self._density), self._player, self._stretch
+        )
 
     def _column(self, stance: int) -> Floats:
         return np.concatenate(self._patch.columns_of(np.array([stance]))).astype(float)
