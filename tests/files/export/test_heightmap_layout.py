@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from exports import contents, dig, export, glb_json, read_back, small_world
+from layering import field_of
 from terrain_addon.core.meshing.check import find_faults
 
 
@@ -49,6 +50,7 @@ def test_the_heightmap_and_its_patches_are_one_closed_surface(blender, tmp_path,
     root, rng = small_world(blender, ("NOISE", "FLAT")[seed % 2]), np.random.default_rng(seed)
     for brush in ("DIG", "ADD") * 3:
         path = rng.uniform((-34, -34, -8), (34, 34, 8)) + rng.uniform(-9, 9, (2, 3))
+        path[0] = path[0].clip(-32, 32)  # A stroke that misses the world is refused.
         stroke = [{"name": "", "location": point} for point in path]
         blender.ops.karst.sculpt(brush=brush, radius=rng.uniform(1.5, 5), stroke=stroke)
     dig(blender, [(9, 9, -300 * seed)])  # A wide range of heights makes the steps coarse.
@@ -105,6 +107,30 @@ def test_the_material_maps_add_up_and_show_paint(blender, tmp_path):
     assert maps["flow"] == "World_map_flow.png" and image(tmp_path, "map_wear").shape == (65, 65)
     heightmap(blender, tmp_path)
     assert not (tmp_path / maps["flow"]).exists()
+
+
+def test_erosions_maps_lie_on_the_heights_and_follow_their_layer(blender, tmp_path):
+    root = small_world(blender, size=256, voxel_size=2)
+    root.karst.noise_scale, root.karst.noise_height, root.location = 150, 60, (500, -90, 30)
+    blender.ops.karst.erode_landscape(resolution="129", valley_size=40.0)
+    layer = root.karst.edit_layers[root.karst.active_edit_layer]
+
+    def maps(**options):
+        heightmap(blender, tmp_path, erosion_maps=True, tile_size=100, lods=1, **options)
+        return np.stack([image(tmp_path, f"map_{name}") for name in ("flow", "wear", "sediment")])
+
+    whole, z = maps(), image(tmp_path, "height").astype(float)
+    y, x = np.mgrid[128:-129:-2, -128:129:2].reshape(2, -1).astype(np.float32)
+    for name, pixels in zip(("flow", "wear", "sediment"), whole, strict=True):
+        assert pixels.max() > 50
+        assert np.allclose(pixels.ravel(), field_of(root).erosion_map(name, x, y) * 255, atol=1)
+    hollowness = (z[:-4, 2:-2] + z[4:, 2:-2] + z[2:-2, :-4] + z[2:-2, 4:]) / 4 - z[2:-2, 2:-2]
+    flow = whole[0, 2:-2, 2:-2]
+    assert np.mean(hollowness[flow > np.percentile(flow, 95)] > 0) > 0.8  # Water runs in valleys.
+    region = maps(use_region=True, region_min=(380, -210), region_max=(390, -200))
+    assert np.array_equal(region, whole[:, -51:, :51])
+    layer.mute = True
+    assert not maps().any()
 
 
 def test_shards_and_a_second_export_give_the_same_bytes_as_one_run(blender, tmp_path):
