@@ -28,8 +28,7 @@ def make_full_level(size: float) -> dict[str, Any]:
         steps = np.arange(min(size / 5, 100), 0, -4)[:, None]
         plans = [mouth + steps * (np.cos(heading), np.sin(heading)) for heading in headings]
         plan = min(plans, key=lambda plan: float(np.ptp(_on_ground(root, plan)[:, 2])))
-        basin = mouth * 5
-        _add_lake(root, basin, size / 14)
+        _add_lake(root, mouth, size)
         curve = new_curve(
             "Road", [_on_ground(root, np.array([plan[0], mouth]))], through_points=True
         )
@@ -75,15 +74,17 @@ def _on_ground(root: Any, plan: Any) -> Any:
     return np.column_stack((plan, terrain_of(root).field.heights(x, y) / UNIT * VOXEL))
 
 
-def _add_lake(root: Any, middle: Any, radius: float) -> None:
-    """Dig a bowl, and fill it to just under the lowest point of its rim."""
-    angles = np.linspace(0, 2 * np.pi, 64)
-    rim = _on_ground(root, middle + radius * np.column_stack((np.cos(angles), np.sin(angles))))
-    centre = (*middle, rim[:, 2].min() - 0.5)
-    top = (*middle, rim[:, 2].max())
-    stroke = [{"name": "", "location": point} for point in (top, centre)]
-    ops.karst.sculpt(brush="DIG", radius=min(radius * 0.8, 16), stroke=stroke)
-    ops.karst.add_lake(location=(*middle, centre[2] - 1))
+def _add_lake(root: Any, mouth: Any, size: float) -> None:
+    """Sink a bowl into the most level ground beyond the road, and fill it to under its rim."""
+    radius, ring = min(size / 14, 40), np.exp(1j * np.linspace(0, 2 * np.pi, 32))
+    around = np.column_stack((ring.real, ring.imag))
+    middles = [point for point in around * size * 0.36 if point @ mouth > 0]  # away from the cave
+    rims = [_on_ground(root, middle + radius * around) for middle in middles]
+    rim = min(rims, key=lambda rim: float(np.ptp(rim[:, 2])))
+    middle, level = rim[:, :2].mean(axis=0), rim[:, 2].min() - 0.5
+    stroke = [{"name": "", "location": (*middle, level - 3)}] * 4
+    ops.karst.sculpt(brush="LEVEL", radius=radius, strength=1, falloff="PLATEAU", stroke=stroke)
+    ops.karst.add_lake(location=(*middle, level))
 
 
 def _add_object(name: str, home: str, color: tuple[float, ...], add: Any, **shape: Any) -> Any:

@@ -6,6 +6,7 @@ from ..arrays import Floats, Ints
 from ..box import Box
 from ..field.field import Field
 from ..lattice import UNIT, Rect
+from ..meshing.vertices import unit_normals
 from ..sources.noise import uniform
 from .ground_points import GroundPoints
 from .shelter import highest_rock
@@ -42,6 +43,20 @@ def sky_view(ground: GroundPoints) -> Floats:
             # A wall in the open sees half the rays. The root stands in for light that bounces in.
             share = np.sqrt(np.minimum(seen.astype(np.float32) * (2 / _RAYS.shape[1]), 1))
             sky[sheltered] = np.maximum(sky[sheltered], share)
+    return sky
+
+
+def sky_view_at(field: Field, points: Ints) -> Floats:
+    """Return `sky_view` at (n, 3) int32 points of the surface in UNITs, which have no normals."""
+    sky = np.ones(len(points), np.float32)
+    upward = np.broadcast_to(np.array((0, 0, 1), np.float32), points.shape)
+    exposure = GroundPoints(field, points, upward).exposure if len(points) else None
+    if exposure and (is_sheltered := exposure.sky < 1).any():
+        nearest = (points[is_sheltered].T + UNIT // 2) // UNIT
+        steps = np.eye(3, dtype=np.int32)[:, :, None]
+        slopes = (field.at(*nearest + step) - field.at(*nearest - step) for step in steps)
+        sheltered = GroundPoints(field, points[is_sheltered], unit_normals(*slopes))
+        sky[is_sheltered] = sky_view(sheltered)
     return sky
 
 

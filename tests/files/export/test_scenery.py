@@ -69,6 +69,18 @@ def test_every_instance_stands_as_in_blender(blender, tmp_path, options, read):
     assert np.allclose(by_place(found), by_place(shown), atol=2e-3)
 
 
+@pytest.mark.parametrize("place", ["OUTDOORS", "CAVE_FLOOR", "CAVE_WALL", "CAVE_CEILING"])
+def test_a_batch_tells_how_much_sky_it_sees(blender, tmp_path, place):
+    small_world(blender, "FLAT", voxel_size=0.5).location = (70, 0, 9)
+    models()
+    blender.ops.karst.add_scatter(collection="Trees", density=0.3, place=place)
+    parts = export(blender, tmp_path, format="OBJ", tile_size=64.0, lods=1)["parts"]
+    batches = json.loads((tmp_path / parts[0]["file"]).read_text())["batches"]
+    x, sky = np.array([(x - 70, b["sky"]) for b in batches for x in b["instances"][::8]]).T
+    assert set(sky[x > 5]) == {1 if place == "OUTDOORS" else 0}  # The mouth is in the west.
+    assert sky[x < -5].max() > 0
+
+
 def test_a_model_is_one_mesh_with_its_children_modifiers_and_materials(blender, tmp_path):
     small_world(blender, "FLAT")
     trunk, crown = model("Trunk"), model("Crown", location=(0, 0, 3))

@@ -33,6 +33,7 @@ def scatter_scene(
             'script = ExtResource("script")',
             f'model = ExtResource("{batch.model}")',
             f"solid = {str(batch.solid).lower()}",
+            f"sky = {batch.sky}",
         ]
     return "\n".join([*lines, ""]).encode()
 

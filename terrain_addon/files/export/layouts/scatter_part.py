@@ -96,10 +96,8 @@ def _as_json(batches: list[InstanceBatch], files: dict[str, str], location: list
         described.append(
             {
                 "name": batch.name,
-                "set": batch.scatter_set,
                 "model": files[batch.model],
-                "range": batch.range,
-                "solid": batch.solid,
+                **batch.settings,
                 "instances": rows.round(5).ravel().tolist(),
             }
         )

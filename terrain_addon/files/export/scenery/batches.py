@@ -6,10 +6,13 @@ import numpy as np
 from mathutils import Matrix
 
 from ....core.arrays import Floats
-from ....core.lattice import Rect
+from ....core.lattice import UNIT, Rect
+from ....core.materials.sky_view import sky_view_at
 from ....core.scatter.placement import place
 from ..snapshot import TerrainSnapshot
 from .contents import Scenery
+
+_SKY_STEPS = 4  # An engine dims a whole batch, so each step near a cave's mouth costs a draw call.
 
 
 class InstanceBatch(NamedTuple):
@@ -20,9 +23,15 @@ class InstanceBatch(NamedTuple):
     model: str
     range: float  # how far from the batch's centre it shows
     solid: bool
+    sky: float  # how much of it the instances see, from 0 deep in a cave to 1
     positions: Floats  # (n, 3) float32
     rotations: Floats  # (n, 4) float32 quaternions, as x, y, z, w
     scales: Floats  # (n,) float32
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """What a file tells of the batch besides its model and its instances."""
+        return {"set": self.scatter_set, "range": self.range, "solid": self.solid, "sky": self.sky}
 
     def with_y_up(self) -> tuple[Floats, Floats]:
         """Return the positions and the rotations along glTF's and Godot's axes."""
@@ -43,7 +52,9 @@ def batches_in(terrain: TerrainSnapshot, scenery: Scenery, box: Rect) -> list[In
         metres = found.positions.astype(float) * scenery.unit
         corner = np.multiply(box[:2], terrain.local_voxel)
         cells = (np.maximum(metres[:, :2] - corner, 0) // (chosen.range / 2)).astype(np.int64)
-        keys = np.column_stack((found.models, cells))
+        points = np.rint(found.positions * (UNIT / terrain.field.lattice.voxel_size))
+        sky = np.rint(sky_view_at(terrain.field, points.astype(np.int32)) * _SKY_STEPS)
+        keys = np.column_stack((found.models, cells, sky.astype(np.int64)))
         for number, key in enumerate(np.unique(keys, axis=0)):
             members = (keys == key).all(axis=1)
             positions = (metres[members, None] * turn).sum(axis=2).astype(np.float32)
@@ -57,6 +68,7 @@ def batches_in(terrain: TerrainSnapshot, scenery: Scenery, box: Rect) -> list[In
                     model,
                     round(chosen.range + radius, 1),
                     chosen.solid,
+                    int(key[-1]) / _SKY_STEPS,
                     positions,
                     rotations,
                     found.scales[members] * np.float32(root_scale[2]),

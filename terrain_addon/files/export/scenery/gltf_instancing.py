@@ -40,7 +40,7 @@ def with_instances(glb: bytes, batches: list[InstanceBatch], location: Sequence[
                 "mesh": meshes[batch.model],
                 "translation": [location[0], location[2], -location[1]],
                 "extensions": {_EXTENSION: {"attributes": dict(columns)}},
-                "extras": {"set": batch.scatter_set, "range": batch.range, "solid": batch.solid},
+                "extras": batch.settings,
             }
         )
     document["scenes"][0]["nodes"] = list(range(len(batches)))

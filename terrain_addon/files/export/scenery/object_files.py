@@ -19,7 +19,7 @@ from ..formats import MeshFormat
 from ..safe_names import safe_name
 from ..scratch_scene import ScratchData, run_exporter
 
-_WATER = (0.02, 0.1, 0.16, 1.0)  # linear
+_WATER = (0.02, 0.1, 0.1, 1.0)  # linear; as Blender shows a few metres of depth
 _WATER_OPACITY = 0.8
 
 

@@ -37,6 +37,9 @@ func _add_daylight() -> void:
 		sun.top_level = true
 		sun.rotation_degrees = Vector3(-50, -30, 0)
 		sun.shadow_enabled = true
+		sun.directional_shadow_max_distance = 300
+		if not RenderingServer.get_rendering_device():
+			sun.light_energy = 0.3  # The Compatibility renderer adds a sun with shadows in sRGB.
 		add_child(sun)
 	if get_tree().root.find_children("*", "WorldEnvironment", true, false).is_empty():
 		camera.environment = Environment.new()

@@ -5,20 +5,43 @@ extends MultiMeshInstance3D
 
 @export var model: PackedScene
 @export var solid := false
+## How much sky the instances see. Without it they would glow in a dark cave.
+@export_range(0.0, 1.0) var sky := 1.0
+
+const CAVE_LIGHT := 0.03  # as in the ground's shader
 
 
 func _ready() -> void:
 	var source := model.instantiate()
 	var found := source.find_children("*", "MeshInstance3D")
-	multimesh.mesh = (found[0] if found else source).mesh
+	var mesh: Mesh = (found[0] if found else source).mesh
+	multimesh.mesh = _dimmed(mesh) if sky < 1.0 else mesh
 	source.free()
 	if solid:
-		_add_collider()
+		_add_collider(mesh)
 
 
-func _add_collider() -> void:
-	if not multimesh.mesh.has_meta("karst_shape"):
-		multimesh.mesh.set_meta("karst_shape", multimesh.mesh.create_trimesh_shape())
+# Returns a copy that gets less ambient light, and as much from lamps. Batches share it.
+func _dimmed(mesh: Mesh) -> Mesh:
+	var key := "karst_sky_%d" % roundi(sky * 100)
+	if not mesh.has_meta(key):
+		var shade := Image.create(1, 1, false, Image.FORMAT_L8)
+		shade.fill(Color.WHITE * lerpf(CAVE_LIGHT, 1.0, sky))
+		var copy: Mesh = mesh.duplicate()
+		for surface in copy.get_surface_count():
+			var material := copy.surface_get_material(surface)
+			material = material.duplicate() if material else StandardMaterial3D.new()
+			if material is BaseMaterial3D:
+				material.ao_enabled = true
+				material.ao_texture = ImageTexture.create_from_image(shade)
+			copy.surface_set_material(surface, material)
+		mesh.set_meta(key, copy)
+	return mesh.get_meta(key)
+
+
+func _add_collider(mesh: Mesh) -> void:
+	if not mesh.has_meta("karst_shape"):
+		mesh.set_meta("karst_shape", mesh.create_trimesh_shape())
 	var body := StaticBody3D.new()
 	var numbers := multimesh.buffer
 	for start in range(0, numbers.size(), 12):
@@ -28,5 +51,5 @@ func _add_collider() -> void:
 		var place := Transform3D(columns[0], columns[1], columns[2], columns[3])
 		var shape_owner := body.create_shape_owner(body)
 		body.shape_owner_set_transform(shape_owner, place)
-		body.shape_owner_add_shape(shape_owner, multimesh.mesh.get_meta("karst_shape"))
+		body.shape_owner_add_shape(shape_owner, mesh.get_meta("karst_shape"))
 	add_child(body)
