@@ -8,13 +8,13 @@ import numpy as np
 
 from ..arrays import Array
 from ..box import Box
-from ..earthworks.banks import packed_bricks
 from ..earthworks.earthwork import Course
 from ..earthworks.strips import Nearest, strip_boxes, strips_within
 from ..edits.brick import Brick, cell_of
 from ..edits.channels import NEAR_RIVER, NEAR_ROAD, OPAQUE, Channel
 from ..edits.grid import keys_in
 from ..field.field import Field
+from ..generators.making import packed_bricks
 from ..lattice import MAX_HEIGHT, UNIT
 from ..lengths import metres
 from .obstacles import WATER_MARGIN

@@ -156,7 +156,8 @@ def _instances_on(field: Field, settings: ScatterSet, sites: Sites) -> list[Inst
     if settings.place == OUTDOORS and found.total:
         found = off_applied(field, settings, found)
     parts = [found]
-    if hanging and settings.heights_below and found.total:
+    if hanging and settings.heights_below and sites.has_footing.any():
+        sites = sites.take(sites.has_footing)
         points = sites.points.copy()
         points[:, 2] -= sites.headroom
         below = replace(settings, heights=settings.heights_below, align=0.0)

@@ -13,7 +13,7 @@ from ..field.field import Field
 from ..lattice import CELLS, Rect, common, square
 from .pattern import Area, Candidates, candidates
 from .scatter_set import CAVE_CEILING, CAVE_WALL, OUTDOORS, ScatterSet
-from .spots import crossings, floors_and_ceilings, open_ground, runs_of
+from .spots import NO_SPOTS, crossings, floors_and_ceilings, open_ground, runs_of
 
 _LEVEL = 0.6  # a floor's normal points up by at least this, and a ceiling's down
 _MOST_SLANT = math.sqrt(2 / (1 - _LEVEL**2))  # a wall's area over that of its shadow along x or y
@@ -29,6 +29,7 @@ class Sites(NamedTuple):
     threshold: Floats  # (n,) the density above which the site is taken
     key: Ints  # (n,) uint32
     headroom: Floats  # (n,) voxels of air over a floor or under a ceiling, else infinite
+    has_footing: Bools  # (n,) whether a floor, and no wall, lies straight under a ceiling
 
     def take(self, index: Ints | Bools | slice) -> "Sites":
         return Sites._make([column[index] for column in self])
@@ -62,7 +63,7 @@ def sites_of(field: Field, searches: Sequence[Search]) -> Iterator[tuple[int, Si
     for start in range(0, ends[-1], _BLOCK):
         some = found.take(slice(start, start + _BLOCK))
         _, points, normals = open_ground(field, some.u, some.v)
-        sites = Sites(points, normals, some.threshold, some.key, np.full(len(points), np.inf))
+        sites = _unroofed(points, normals, some.threshold, some.key)
         for index, own in zip(outdoors, pairwise(ends), strict=True):
             yield index, sites.take(slice(*(max(end - start, 0) for end in own)))
 
@@ -128,8 +129,16 @@ def _on_floors_or_ceilings(field: Field, settings: ScatterSet, area: Area, densi
     rise = np.diff(points[chosen, 2]) * field.lattice.voxel_size
     keep[1:] &= (np.diff(line[chosen]) != 0) | (rise >= settings.spacing)
     chosen, owners = chosen[keep], line[chosen[keep]]
+    rooms = headroom[keep], normals[ceilings[keep] - 1, 2] >= _LEVEL
     return Sites(
-        points[chosen], normals[chosen], found.threshold[owners], found.key[owners], headroom[keep]
+        points[chosen], normals[chosen], found.threshold[owners], found.key[owners], *rooms
+    )
+
+
+def _unroofed(points: Floats, normals: Floats, threshold: Floats, key: Ints) -> Sites:
+    """Return sites whose headroom does not count, as those outdoors and on walls."""
+    return Sites(
+        points, normals, threshold, key, np.full(len(key), np.inf), np.ones(len(key), bool)
     )
 
 
@@ -138,15 +147,7 @@ def _on_walls(field: Field, settings: ScatterSet, area: Area, density: float) ->
     spacing = settings.spacing / field.lattice.voxel_size
     rect = common(samples_of(area, spacing + 1), field.lattice.rect)
     heights = field.height_grid(rect)
-    parts = [
-        Sites(
-            np.zeros((0, 3)),
-            np.zeros((0, 3), np.float32),
-            np.zeros(0),
-            np.zeros(0, np.uint32),
-            np.zeros(0),
-        )
-    ]
+    parts = [_unroofed(NO_SPOTS.points, NO_SPOTS.normals, np.zeros(0), np.zeros(0, np.uint32))]
     for z0, z1 in runs_of(field.edited_spans(rect)):
         box = Box.over(rect, z0, z1 + 1)
         values = field.samples(box, heights)
@@ -158,7 +159,7 @@ def _on_walls(field: Field, settings: ScatterSet, area: Area, density: float) ->
             keep = (facing >= abs(normals[:, 1 - axis])) & (abs(normals[:, 2]) < _LEVEL)
             key = found.key[line] + (normals[:, axis] > 0)  # facing walls share their lines
             threshold = found.threshold[line] * facing
-            sites = Sites(points, normals, threshold, key, np.full(len(line), np.inf))
+            sites = _unroofed(points, normals, threshold, key)
             parts.append(sites.take(keep & (threshold < density)))
     sites = Sites(*map(np.concatenate, zip(*parts, strict=True)))
     keep = is_within(sites.points, area)

@@ -137,6 +137,7 @@ STARTERS = {
             fit=True,
             viewport_limit=4000,
         ),
+        is_stone=True,
         make_below=dripstones.stalagmites,
     ),
 }
@@ -165,7 +166,7 @@ def starter_values(root: bpy.types.Object, starter: Starter) -> dict[str, Any]:
     values["collection"] = prop_collection(starter.name, starter.make, _MODELS, unit, tint)
     if starter.make_below:
         values["below"] = prop_collection(
-            f"{starter.name} Below", starter.make_below, _MODELS, unit
+            f"{starter.name} Below", starter.make_below, _MODELS, unit, tint
         )
     values["avoid_way"] = starter.name not in ("Grass", "Scree")
     if starter.grows:

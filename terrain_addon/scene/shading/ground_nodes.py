@@ -165,7 +165,8 @@ def _finish(g: Graph, site: Site, layer: Any, sample: Sampler) -> Finish:
     scale = layer.scale * site.unit
     images = projected(g, site, layer, sample) if images_of(layer) else {}
     if "color" in images:
-        colour, tilt, height = g.scaled(images["color"], site.mottle), (0, 0, 0), None
+        mottle = site.warm_mottle if layer.hide_repeats else site.mottle
+        colour, tilt, height = g.vector("MULTIPLY", images["color"], mottle), (0, 0, 0), None
     else:
         if layer.pattern in procedural.PATTERNS:
             patches = procedural.Patches(site.wide, site.near)

@@ -88,7 +88,7 @@ READY_LOOKS = {
                place="SKY", slope=(0, 24, 10), noise=(120, 0.5)),
         _layer("Talus", "SCREE", (0.29, 0.13, 0.068), (1.35, 1.7, 1.9), 3,
                strata=0.7, place="SKY", slope=(19, 36, 9)),
-        _layer("Stones", "SCREE", (0.2, 0.105, 0.06), (1.4, 1.5, 1.5), 1.6, amount=0.48,
+        _layer("Stones", "SCREE", (0.26, 0.122, 0.056), (1.3, 1.4, 1.4), 1.6, amount=0.48,
                place="SKY", slope=(0, 20, 10), noise=(45, 0.35)),
         _layer("Wash", "SAND", (0.55, 0.4, 0.25), (1.1, 1.15, 1.2), 2, **_STREAMS),
         _layer("Reeds", "TURF", (0.08, 0.12, 0.03), (1.7, 1.3, 1.2), 2, **_BANKS),

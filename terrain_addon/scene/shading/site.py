@@ -49,6 +49,11 @@ class Site:
         return g.remap(g.math("MULTIPLY_ADD", self.near[1], 0.5, self.wide[2]), 0.5, 1, 0.8, 1.2)
 
     @cached_property
+    def warm_mottle(self) -> Value:
+        """The same, stronger and warmer where it is bright. A photograph is one tone from afar."""
+        return self.g.vector("MULTIPLY_ADD", self.mottle, (3.6, 2.6, 2.2), (-2.6, -1.6, -1.2))
+
+    @cached_property
     def sides(self) -> list[Value]:
         """The shares of the projections along x, y and z."""
         g = self.g

@@ -178,6 +178,15 @@ def test_stalactites_hang_plumb_over_their_stalagmites_and_do_not_meet_them():
     ).all()
 
 
+def test_no_stalagmite_stands_on_a_wall():
+    settings = ScatterSet(1, "CAVE_CEILING", heights_below=(1,))
+    field = hollow(hollow(land(), (0, 0, -30), 12), (0, 0, -40), 7)  # with a pit in its floor
+    found = place(field, settings, WORLD)
+    above, below = (found.take(found.models == model).positions for model in (0, 1))
+    in_pit = below[np.hypot(*below.T[:2]) < 6.5]
+    assert len(above) > len(below) > len(in_pit) > 20 and in_pit[:, 2].max() < -43.5
+
+
 def test_a_taken_instance_is_left_out_and_its_twin_in_the_cave_below_stays():
     field, settings = caves(), ScatterSet(0.3, "CAVE_FLOOR")
     found = place(field, settings, WORLD)

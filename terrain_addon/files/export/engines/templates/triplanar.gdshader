@@ -97,6 +97,7 @@ vec4 unpacked(vec2 uv) {
 
 // Two copies of an image take turns, each shifted anew where the other hides it.
 #define PLACE_IMAGES(n, hide_repeats) \
+	tint = 1.0 + (mottle - 1.0) * mix(vec3(1.0), vec3(3.6, 2.6, 2.2), hide_repeats); \
 	here = place / scale_##n; \
 	turn = hide_repeats * (5.0 * noise(here / 2.3).x + 60.0 * wide.x); \
 	there = here + SHIFT * (2.0 * floor(turn / 2.0) + 1.0); \
@@ -107,7 +108,7 @@ vec4 unpacked(vec2 uv) {
 #define SIDE(n, map, cell, axes) mix(TAP(n, map, cell, here, axes), TAP(n, map, cell, there, axes), turn)
 #define PROJECTED(n, map, cell) (SIDE(n, map, cell, yz) * sides.x + SIDE(n, map, cell, xz) * sides.y + SIDE(n, map, cell, xy) * sides.z)
 #define LEAN(n, map, cell, axes) ((SIDE(n, map, cell, axes).rg * 2.0 - 1.0) * bump_##n)
-#define COLOR_IMAGE(n, map, cell, planes) fine = PROJECTED(n, map, cell); color *= LINEAR(fine.planes) * mottle;
+#define COLOR_IMAGE(n, map, cell, planes) fine = PROJECTED(n, map, cell); color *= LINEAR(fine.planes) * tint;
 #define ROUGHNESS_IMAGE(n, map, cell, planes) roughness *= PROJECTED(n, map, cell).planes;
 #define HEIGHT_IMAGE(n, map, cell, planes) height = PROJECTED(n, map, cell).planes;
 #define NORMAL_IMAGE(n, map, cell, planes) \
@@ -163,7 +164,7 @@ void fragment() {
 	vec3 luck = 48.0 * (mix(wide, near, 0.75) - 0.5);
 	float mottle = 0.8 + 0.4 * ramp(0.5 * near.y + wide.z, 0.5, 1.0);
 
-	vec3 here, there, color, tilt;
+	vec3 here, there, color, tint, tilt;
 	vec4 fine;
 	float turn, height, roughness, weight;
 	vec4 colors = vec4(0.0);
