@@ -1,11 +1,14 @@
 """Scatter in a window: the view, the brush, Make Real and undo."""
 
+import tempfile
+
 import bpy
 import numpy as np
 
 from scattering import as_set, model, models, origins, placed
 from terrain_addon.scene.runtime.terrain import terrain_of
 from terrain_addon.scene.scatter.scatter_objects import scatter_objects
+from terrain_addon.scene.state import state
 from terrain_addon.ui.scatter_panel import KARST_PT_scatter
 
 ops = bpy.ops.karst
@@ -94,3 +97,19 @@ def scenario_follows_the_view_a_new_model_and_a_duplicate_through_undo(window):
         yield from settled(window)
         assert np.array_equal(origins(), shown)
     assert "Birch" not in bpy.data.objects
+
+
+def scenario_an_opened_file_keeps_its_meshes_and_gets_its_scatter_back(window):
+    with window.context():
+        ops.add_terrain(source="NOISE", size=256)
+        ops.add_starter_scatter(kind="BOULDERS")
+    yield from window.look((0, -150, 200), (0, 0, 0))
+    yield from settled(window)
+    before = as_set(origins())
+    with tempfile.TemporaryDirectory() as folder:
+        bpy.ops.wm.save_as_mainfile(filepath=f"{folder}/boulders.blend")
+        bpy.ops.wm.open_mainfile(filepath=f"{folder}/boulders.blend")
+    yield from window.until(lambda: len(origins()) and not state.of(root()).is_busy)
+    terrain = terrain_of(root())
+    assert as_set(origins()) == before and not terrain.pool.filled
+    assert all(chunk.is_meshed for chunk in terrain.model.chunks.values())
