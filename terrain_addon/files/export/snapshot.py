@@ -39,6 +39,7 @@ class ExportMaterial:
     color: tuple[float, ...] = (0.0, 0.0, 0.0)  # linear
     variation: tuple[float, ...] = (1.0, 1.0, 1.0)
     pattern: str = "EARTH"  # a key of PATTERNS
+    basic_pattern: str = ""  # the one of noise nodes for which `pattern` stands in, if any
     scale: float = 1.0  # metres that one repeat of its textures covers
     roughness: float = 1.0
     bump: float = 1.0
@@ -175,6 +176,7 @@ def _material_of(settings: Any, unit: float) -> ExportMaterial:
         color=tuple(round(part, 6) for part in settings.color),
         variation=tuple(round(part, 6) for part in settings.variation),
         pattern=STAND_INS.get(settings.pattern, settings.pattern),
+        basic_pattern=settings.pattern if settings.pattern in STAND_INS else "",
         strata=round(settings.strata, 6),
         hide_repeats=settings.hide_repeats,
         scale=round(settings.scale * unit, 6),

@@ -27,9 +27,15 @@ def material_name(terrain: TerrainSnapshot) -> str:
     return f"{terrain.stem}_material.tres"
 
 
+def _baked_patterns(terrain: TerrainSnapshot) -> set[str]:
+    """Return the layers' patterns that are pictures. The shader draws the basic ones itself."""
+    drawn = (each for each in terrain.materials if each.name and each.is_drawn)
+    return {each.pattern for each in drawn if not each.basic_pattern}
+
+
 def pattern_pngs(terrain: TerrainSnapshot) -> dict[str, bytes]:
     """Return by name the patterns that the layers show, near by or from afar."""
-    drawn = {each.pattern for each in terrain.materials if each.name and each.is_drawn}
+    drawn = _baked_patterns(terrain)
     names = drawn | {patterns.PATTERNS[name].broad for name in drawn}
     return {name: pattern_png(name) for name in sorted(names)}
 
@@ -58,8 +64,7 @@ class _MaterialWriter:
         self._materials = [material for material in terrain.materials if material.name]
         self.parameters: dict[str, object] = {}
         self.textures: dict[str, tuple[str, bytes]] = {}  # by uniform: a file's name and content
-        drawn = {material.pattern for material in self._materials if material.is_drawn}
-        self._broad = sorted({patterns.PATTERNS[name].broad for name in drawn})
+        self._broad = sorted({patterns.PATTERNS[name].broad for name in _baked_patterns(terrain)})
         for name, content in pattern_pngs(terrain).items():
             self._add_picture(f"pattern_{name.lower()}", content)
         if any(material.strata for material in self._materials):
@@ -89,6 +94,7 @@ class _MaterialWriter:
         if self._terrain.rule.width > 4:
             uniforms.append("#define MORE_LAYERS")
         text = template("triplanar.gdshader").replace(b"__UNIFORMS__", "\n".join(uniforms).encode())
+        text = text.replace(b"__BASIC_PATTERNS__", template("basic_patterns.gdshaderinc"))
         return text.replace(b"__BLENDS__", "\n\t".join(broad + self._blends).encode())
 
     def _add_picture(self, uniform: str, content: bytes) -> None:
@@ -109,7 +115,9 @@ class _MaterialWriter:
             f"bump_{n}": f"Vector2{(material.bump, material.bump * green)}",
             f"strata_{n}": material.strata,
         }
-        if material.is_drawn:
+        if material.is_drawn and material.basic_pattern:
+            lines.append(f"BASIC_PATTERN({n}, basic_{material.basic_pattern.lower()})")
+        elif material.is_drawn:
             _, broad, shade, tilt = patterns.PATTERNS[material.pattern]
             pictures = f"pattern_{material.pattern.lower()}, broad_{broad.lower()}"
             lines.append(f"PATTERN({n}, {pictures}, {float(shade)}, {float(tilt)})")

@@ -24,6 +24,7 @@ func _ready() -> void:
 	camera.far = 8000
 	add_child(camera)
 	camera.make_current()
+	lamp.light_energy = 3
 	lamp.spot_range = 40
 	lamp.spot_angle_attenuation = 0.6
 	camera.add_child(lamp)

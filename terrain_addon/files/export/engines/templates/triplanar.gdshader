@@ -20,6 +20,7 @@ uniform float thin_beds = 1.0;
 __UNIFORMS__
 
 const float MEAN_SHADE = 0.4;
+const mat3 TURN = mat3(vec3(0.36, 0.48, -0.8), vec3(-0.8, 0.6, 0.0), vec3(0.48, 0.64, 0.6));
 const vec3 SHIFT = vec3(0.381, 0.617, 0.277);
 
 varying vec3 place;
@@ -36,7 +37,7 @@ vec3 chances(vec3 cell) {
 	return vec3(uvec3(mixed >> 22u, mixed >> 12u, mixed >> 2u) & uvec3(1023u)) / 1023.0 - 0.5;
 }
 
-// Three noises about 0. They fade out where their cells are smaller than a pixel.
+// Three noises about 0.
 vec3 noise(vec3 at) {
 	vec3 cell = floor(at);
 	vec3 t = smoothstep(0.0, 1.0, at - cell);
@@ -46,12 +47,22 @@ vec3 noise(vec3 at) {
 		vec3 share = mix(1.0 - t, t, side);
 		sum += chances(cell + side) * share.x * share.y * share.z;
 	}
-	return sum * (1.0 - smoothstep(0.5, 1.5, length(fwidth(at))));
+	return sum;
 }
 
-vec3 patches(vec3 at) {
-	vec3 turned = at.yzx * 2.1 + at.zxy * vec3(1.3, -1.3, 1.3);
-	return 0.5 + 0.25 * noise(at * 1.3) + 0.19 * noise(turned * 1.3) + 0.13 * noise(turned.zxy * 3.9);
+// Three noises about 0.5, with the spread of Blender's Noise Texture. Octaves under a pixel fade out.
+vec3 fractal(vec3 at, float size, int octaves, float roughness, float pixel) {
+	vec3 sum = vec3(0.0);
+	float weight = 0.68 * (1.0 - roughness) / (1.0 - pow(roughness, float(octaves)));
+	at *= 1.3 / size;
+	for (int octave = 0; octave < octaves && pixel < size; octave++) {
+		at = at * TURN;
+		sum += noise(at) * weight * (1.0 - smoothstep(0.4, 1.0, pixel / size));
+		at *= 2.0;
+		size *= 0.5;
+		weight *= roughness;
+	}
+	return 0.5 + sum;
 }
 
 // This pushes a place about, so that no two repeats of a pattern line up.
@@ -64,6 +75,7 @@ float ramp(float value, float low, float high) {
 	return clamp((value - low) / (high - low), 0.0, 1.0);
 }
 
+__BASIC_PATTERNS__
 // Each coordinate of a UV holds two bytes, and glTF has turned V over.
 vec4 unpacked(vec2 uv) {
 	vec2 whole = round(vec2(uv.x, 1.0 - uv.y) * 65535.0);
@@ -159,8 +171,9 @@ void fragment() {
 	vec3 upward = vec3(sides.z, 0.0, sides.x + sides.y);
 	vec3 step_x = dFdx(place);
 	vec3 step_y = dFdy(place);
-	vec3 wide = patches(place / 160.0);
-	vec3 near = patches(place / 6.0);
+	float pixel = 0.5 * (length(step_x) + length(step_y));
+	vec3 wide = fractal(place, 160.0, 4, 0.7, pixel);
+	vec3 near = fractal(place, 6.0, 6, 0.72, pixel);
 	vec3 luck = 48.0 * (mix(wide, near, 0.75) - 0.5);
 	float mottle = 0.8 + 0.4 * ramp(0.5 * near.y + wide.z, 0.5, 1.0);
 
