@@ -47,6 +47,10 @@ def make_full_level(size: float) -> dict[str, Any]:
     _add_object(
         "Hut", "Props", (0.4, 0.15, 0.08), ops.mesh.primitive_cube_add, size=4, location=hut
     )
+    lantern = np.add(trunk[-2], (0, 0, 1.5))  # over the player's head
+    _add_object(
+        "Lantern", "Props", (0.8, 0.6, 0.2), ops.mesh.primitive_cube_add, size=0.8, location=lantern
+    )
     stem = _add_object(
         "Pine", "Trees", (0.1, 0.05, 0.03), ops.mesh.primitive_cylinder_add, radius=0.25, depth=4
     )

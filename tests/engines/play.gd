@@ -24,8 +24,12 @@ func _initialize() -> void:
 	var trees := check_trees(level, with_y_up(expected.trees))
 	expect(not level.get_node("Level_water").find_children("*", "MeshInstance3D").is_empty(), "there is water")
 	expect(not level.get_node("Level_props").find_children("*", "StaticBody3D").is_empty(), "the hut is solid")
+	for prop in level.get_node("Level_props").find_children("*", "MeshInstance3D"):
+		var is_dimmed: bool = prop.mesh.surface_get_material(0).ao_enabled
+		expect(is_dimmed == prop.name.begins_with("Lantern"), "%s is dark only in the cave" % prop.name)
 	var walked: float = await walk(level.get_node("Level_player"), way)
 	var path: int = await navigate(level.get_node("Level_navigation"), way)
+	expect(trees > 0 and walked > 0 and path > 0, "no check was cut short by a script's error")
 	print("%d trees, walked %d m, a baked path of %d points, %d failures" % [trees, walked, path, failures])
 	quit(1 if failures else 0)
 

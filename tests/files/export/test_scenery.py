@@ -81,6 +81,19 @@ def test_a_batch_tells_how_much_sky_it_sees(blender, tmp_path, place):
     assert sky[x < -5].max() > 0
 
 
+def test_a_prop_is_dimmed_only_while_it_is_in_a_cave(blender, tmp_path):
+    small_world(blender, "FLAT").location = (70, 0, 9)
+    camp = blender.data.collections.new("Camp")
+    for name, place in {"Chest": (80, -4, 0), "Hut": (80, -4, 9), "Ship": (200, 0, -50)}.items():
+        camp.objects.link(model(name, location=place))
+    activate(blender.data.objects["World"])
+    assert export(blender, tmp_path, engine="GODOT", props="Camp")["sky"] == {"Chest_0": 0}
+    assert '{"Chest_0": 0.0}' in (tmp_path / "World_shade.tscn").read_text()
+    blender.data.objects["Chest"].location.z = 9
+    assert "sky" not in export(blender, tmp_path, engine="GODOT", props="Camp")
+    assert "shade" not in (tmp_path / "World.tscn").read_text()
+
+
 def test_a_model_is_one_mesh_with_its_children_modifiers_and_materials(blender, tmp_path):
     small_world(blender, "FLAT")
     trunk, crown = model("Trunk"), model("Crown", location=(0, 0, 3))

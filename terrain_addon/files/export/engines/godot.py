@@ -11,7 +11,7 @@ from ..textures import check_images
 from .godot_heightmap import TERRAIN3D, heightmap_files
 from .godot_material import material_files, material_name, pattern_pngs
 from .godot_scene import MARK, new_scene, update_scene, with_navigation
-from .godot_scenery import player_files
+from .godot_scenery import player_files, shade_scene
 from .preset import EngineFile, EnginePreset, lod_nodes, template
 
 # Godot's own LODs and its 16-bit vertices would each open the borders.
@@ -61,8 +61,13 @@ def _files(directory: Path, terrain: TerrainSnapshot, manifest: Json) -> Iterato
     yield from materials
     scenes = [part["file"] for part in manifest["parts"] if part.get("kind") == "scatter"]
     if scenes:
-        yield EngineFile(f"{terrain.stem}_scatter.gd", template("scatter.gd"))
+        yield EngineFile(f"{terrain.stem}_scatter.gd", template("scatter.gd", terrain.stem))
     scenes += [manifest[key] for key in ("water", "props") if key in manifest]
+    if scenes:
+        yield EngineFile(f"{terrain.stem}_shade.gd", template("shade.gd"))
+    if "sky" in manifest:
+        scenes.append(f"{terrain.stem}_shade.tscn")
+        yield EngineFile(scenes[-1], shade_scene(terrain.stem, manifest["sky"]))
     if manifest["player"]["included"]:
         yield from player_files(terrain.stem, manifest)
         scenes.append(f"{terrain.stem}_player.tscn")

@@ -14,7 +14,7 @@ MARK = "metadata/karst_terrain"
 _HAS_NAVIGATION = "metadata/karst_navigation"
 _NAVIGATION_CELL = 0.25  # metres; the default of Godot's navigation map, which a mesh must match
 _DOUBLE_SIDED = "2"  # GeometryInstance3D.SHADOW_CASTING_SETTING_DOUBLE_SIDED
-_OUR_SCENES = r"(x\d+_y\d+|props|water)\.glb|(heightmap|player|x\d+_y\d+_scatter)\.tscn"
+_OUR_SCENES = r"(x\d+_y\d+|props|water)\.glb|(heightmap|player|shade|x\d+_y\d+_scatter)\.tscn"
 _KINDS = ("gd_scene", "ext_resource", "sub_resource", "node", "connection", "editable")
 # Strings are matched too, since a line of a built-in script may look like a heading.
 _HEADING_OR_STRING = re.compile(

@@ -1,5 +1,6 @@
 """Godot's scenes for a tile's scatter and for the player."""
 
+import json
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -46,6 +47,18 @@ def _transforms(batch: InstanceBatch) -> list[float]:
     columns = (np.eye(3) + w * twice + np.cross(axis, twice)) * batch.scales[:, None, None]
     matrices = np.concatenate((columns, positions[:, None]), axis=1).transpose(0, 2, 1)
     return list(matrices.round(5).ravel().tolist())
+
+
+def shade_scene(stem: str, sky: dict[str, float]) -> bytes:
+    """Return a scene that dims the props and the water that see less than the whole sky."""
+    lines = [
+        "[gd_scene format=3]",
+        f'[ext_resource type="Script" path="{stem}_shade.gd" id="script"]',
+        '[node name="Shade" type="Node"]',
+        'script = ExtResource("script")',
+        f"sky = {json.dumps(sky, sort_keys=True)}",
+    ]
+    return "\n".join([*lines, ""]).encode()
 
 
 def player_files(stem: str, manifest: Json) -> Iterator[EngineFile]:

@@ -6,13 +6,11 @@ import numpy as np
 from mathutils import Matrix
 
 from ....core.arrays import Floats
-from ....core.lattice import UNIT, Rect
-from ....core.materials.sky_view import sky_view_at
+from ....core.lattice import Rect
 from ....core.scatter.placement import place
 from ..snapshot import TerrainSnapshot
 from .contents import Scenery
-
-_SKY_STEPS = 4  # An engine dims a whole batch, so each step near a cave's mouth costs a draw call.
+from .sky_steps import SKY_STEPS, sky_steps
 
 
 class InstanceBatch(NamedTuple):
@@ -52,9 +50,8 @@ def batches_in(terrain: TerrainSnapshot, scenery: Scenery, box: Rect) -> list[In
         metres = found.positions.astype(float) * scenery.unit
         corner = np.multiply(box[:2], terrain.local_voxel)
         cells = (np.maximum(metres[:, :2] - corner, 0) // (chosen.range / 2)).astype(np.int64)
-        points = np.rint(found.positions * (UNIT / terrain.field.lattice.voxel_size))
-        sky = np.rint(sky_view_at(terrain.field, points.astype(np.int32)) * _SKY_STEPS)
-        keys = np.column_stack((found.models, cells, sky.astype(np.int64)))
+        sky = sky_steps(terrain, metres)
+        keys = np.column_stack((found.models, cells, sky))
         for number, key in enumerate(np.unique(keys, axis=0)):
             members = (keys == key).all(axis=1)
             positions = (metres[members, None] * turn).sum(axis=2).astype(np.float32)
@@ -68,7 +65,7 @@ def batches_in(terrain: TerrainSnapshot, scenery: Scenery, box: Rect) -> list[In
                     model,
                     round(chosen.range + radius, 1),
                     chosen.solid,
-                    int(key[-1]) / _SKY_STEPS,
+                    int(key[-1]) / SKY_STEPS,
                     positions,
                     rotations,
                     found.scales[members] * np.float32(root_scale[2]),

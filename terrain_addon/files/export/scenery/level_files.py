@@ -9,6 +9,7 @@ from collections.abc import Generator
 from ..folder import Json
 from ..job import ExportJob
 from .object_files import ObjectFile, object_file
+from .sky_steps import sheltered_objects
 
 
 def model_file(job: ExportJob, model: str) -> str:
@@ -29,7 +30,8 @@ def stage_models(job: ExportJob) -> Generator[None, None, dict[str, str]]:
 
 def stage_objects(job: ExportJob) -> Generator[None, None, Json]:
     """Stage the water and the props, and return their keys of the manifest."""
-    keys = {}
+    keys: Json = {}
+    sky: dict[str, float] = {}
     solid = job.engine.solid_suffix * job.options.collision
     for key, objects, suffix in (
         ("water", job.scenery.water, ""),
@@ -43,7 +45,8 @@ def stage_objects(job: ExportJob) -> Generator[None, None, Json]:
             if contents.names:
                 keys[key] = f"{job.stem}_{key}{job.format.suffix}"
                 _stage(job, keys[key], contents)
-    return keys
+        sky |= sheltered_objects(job.terrain, contents.samples)
+    return keys | ({"sky": sky} if sky else {})
 
 
 def _stage(job: ExportJob, file: str, contents: ObjectFile) -> str:

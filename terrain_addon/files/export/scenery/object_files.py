@@ -12,6 +12,7 @@ import bmesh
 import numpy as np
 from mathutils import Matrix, Vector
 
+from ....core.arrays import Floats
 from ....scene.scatter.sets import SourceModel
 from ....scene.scatter_editing.prop_objects import starter_colour
 from ....scene.transforms import unconstrained_matrix, world_matrix
@@ -21,6 +22,7 @@ from ..scratch_scene import ScratchData, run_exporter
 
 _WATER = (0.02, 0.1, 0.1, 1.0)  # linear; as Blender shows a few metres of depth
 _WATER_OPACITY = 0.8
+_MOST_SAMPLES = 32
 
 
 class PosedMesh(NamedTuple):
@@ -38,6 +40,7 @@ class ObjectFile:
         self._collection = data.new("collections", "Karst Export")
         self.scene.collection.children.link(self._collection)
         self.names: list[str] = []
+        self.samples: dict[str, Floats] = {}  # (n, 3) vertices of each object, in world metres
         self._water: Any = None
 
     def add_model(self, name: str, model: SourceModel) -> None:
@@ -58,6 +61,9 @@ class ObjectFile:
             matrix = piece.matrix.copy()
             matrix.translation = matrix.translation * self._unit - Vector(origin)
             self._add(name + suffix, meshes[piece.mesh]).matrix_world = matrix
+            vertices = meshes[piece.mesh].vertices
+            chosen = range(0, len(vertices), 1 + len(vertices) // _MOST_SAMPLES)
+            self.samples[name] = np.add([matrix @ vertices[index].co for index in chosen], origin)
 
     def _add(self, name: str, mesh: Any) -> Any:
         item = self._data.new("objects", name, mesh)

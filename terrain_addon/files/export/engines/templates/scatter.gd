@@ -8,35 +8,15 @@ extends MultiMeshInstance3D
 ## How much sky the instances see. Without it they would glow in a dark cave.
 @export_range(0.0, 1.0) var sky := 1.0
 
-const CAVE_LIGHT := 0.03  # as in the ground's shader
-
 
 func _ready() -> void:
 	var source := model.instantiate()
 	var found := source.find_children("*", "MeshInstance3D")
 	var mesh: Mesh = (found[0] if found else source).mesh
-	multimesh.mesh = _dimmed(mesh) if sky < 1.0 else mesh
+	multimesh.mesh = preload("__TERRAIN___shade.gd").dimmed(mesh, sky) if sky < 1.0 else mesh
 	source.free()
 	if solid:
 		_add_collider(mesh)
-
-
-# Returns a copy that gets less ambient light, and as much from lamps. Batches share it.
-func _dimmed(mesh: Mesh) -> Mesh:
-	var key := "karst_sky_%d" % roundi(sky * 100)
-	if not mesh.has_meta(key):
-		var shade := Image.create(1, 1, false, Image.FORMAT_L8)
-		shade.fill(Color.WHITE * lerpf(CAVE_LIGHT, 1.0, sky))
-		var copy: Mesh = mesh.duplicate()
-		for surface in copy.get_surface_count():
-			var material := copy.surface_get_material(surface)
-			material = material.duplicate() if material else StandardMaterial3D.new()
-			if material is BaseMaterial3D:
-				material.ao_enabled = true
-				material.ao_texture = ImageTexture.create_from_image(shade)
-			copy.surface_set_material(surface, material)
-		mesh.set_meta(key, copy)
-	return mesh.get_meta(key)
 
 
 func _add_collider(mesh: Mesh) -> void:
