@@ -1,4 +1,8 @@
-"""Changing the brush's radius or strength from the keyboard."""
+"""Changing the brush's radius or strength from the keyboard.
+
+Blender's `wm.radial_control` does not serve: it takes a pixel for a unit of length, and draws a
+flat disc in place of the cursor that shows the brush's true size on the rock.
+"""
 
 from contextlib import ExitStack
 from typing import Any

@@ -144,13 +144,14 @@ def after_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None
             state.roots[pooled.owner_of(active)].needs_audit = True
         if active.mode == "VERTEX_PAINT":  # the checksum leaves out colours, for speed
             pooled.mesh_of(active)[pooled.DIGEST] = "painted"
+    kinds: Any = ("COLLECTION", "SCENE", "MATERIAL")
+    if any(map(depsgraph.id_type_updated, kinds)):
+        reconcile(may_delete=False)
+        return
     for update in depsgraph.updates:
         obj: Any = update.id and update.id.original
         if isinstance(obj, bpy.types.Object) and pooled.is_chunk(obj) and pooled.is_altered(obj):
             invalidate_objects()
-    kinds: Any = ("COLLECTION", "SCENE", "MATERIAL")
-    if any(map(depsgraph.id_type_updated, kinds)):
-        reconcile(may_delete=False)
 
 
 def relink_unrecorded() -> None:

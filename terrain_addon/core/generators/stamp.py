@@ -33,6 +33,7 @@ Nearest = Callable[[Floats], Floats]
 """A function from (n, 3) points to their distances from a mesh, in voxels and up to MARGIN."""
 
 _SIDE = LOW.brick[0]
+_SMALL = 48  # voxels across a stamp that is made as one part
 _BAND = 2  # voxels to each side of the surface, in which its mesh and normals read the distance
 _DIGEST_TAIL = "ROUND", 3.0, 0.0, 5.0, 0  # Saved digests of stamps hold these constants.
 
@@ -93,7 +94,7 @@ class Stamp:
         A small stamp stays whole, since casting rays has a fixed cost that is most of its time.
         """
         solid, bounds = self.solid, self.bounds
-        if all(0 < side <= _SIDE for side in bounds.shape):
+        if all(0 < side <= _SMALL for side in bounds.shape):
             yield bounds
             return
         for i, j, _ in keys_in(LOW, Box.over(bounds.rect)):

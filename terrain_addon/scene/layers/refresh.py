@@ -113,11 +113,13 @@ def take_over(terrain: Terrain, result: Edits) -> None:
     """Show and store the result of a rebuild. Every change to the stack but a stroke ends here."""
     root, watch = terrain.root, watch_of(terrain.root)
     watch.job = None
-    with terrain.editing() as field:
-        field.edits.take_over(result)
-        if not terrain.pool.look:  # Materials and scatter follow these, so they come first.
-            refresh_byproducts(terrain, watch)
-            note_obstacles(root)
+    is_same = result.infos == terrain.field.edits.infos and not result.changed_places()
+    if not (is_same and terrain.at_rest):  # A newly linked shape is checked, and found as it was.
+        with terrain.editing() as field:
+            field.edits.take_over(result)
+            if not terrain.pool.look:  # Materials and scatter follow these, so they come first.
+                refresh_byproducts(terrain, watch)
+                note_obstacles(root)
     for layer_id in watch.makings.shapes.keys() - {info.id for info in result.infos if info.link}:
         del watch.makings.shapes[layer_id]
     for layer_id in watch.makings.reliefs.keys() - result.layers.keys():
