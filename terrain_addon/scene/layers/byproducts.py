@@ -103,7 +103,7 @@ def refresh_byproducts(terrain: Terrain, watch: Watch) -> None:
     _show_water(terrain, new)
     before, state.of(root).water = state.of(root).water, roads_and_water(root).for_rules
     if before != state.of(root).water and terrain.pool.look:
-        terrain.show()  # the materials that lie near water follow it
+        terrain.show_chunks()  # The materials follow the water. Scatter waits for its obstacles.
 
 
 def _course_of(ground: Field, info: LayerInfo, shape: Earthwork, lower: list[Any]) -> Course:

@@ -117,7 +117,8 @@ def take_over(terrain: Terrain, result: Edits) -> None:
     if not (is_same and terrain.at_rest):  # A newly linked shape is checked, and found as it was.
         with terrain.editing() as field:
             field.edits.take_over(result)
-            if not terrain.pool.look:  # Materials and scatter follow these, so they come first.
+            # Materials and scatter follow water and obstacles, and would else be made twice.
+            if not (terrain.pool.look and _previews(terrain, watch)):
                 refresh_byproducts(terrain, watch)
                 note_obstacles(root)
     for layer_id in watch.makings.shapes.keys() - {info.id for info in result.infos if info.link}:
