@@ -5,6 +5,7 @@ from functools import cached_property
 
 from ..box import Box
 from ..field.field import Field
+from ..lattice import CELLS
 from ..materials.ground_points import Geology
 from ..policy.lens_rule import Lens
 from ..policy.measurements import Measurements
@@ -99,7 +100,7 @@ class ShownScatter:
         """Have an area placed again. It joins those that it overlaps, if that wastes little."""
         area = area[0] - margin, area[1] - margin, area[2] + margin, area[3] + margin
         for other in [other for other in self._edited if overlap(area, other)]:
-            if _size(both := hull([area, other])) <= 1.5 * (_size(area) + _size(other)):
+            if _size(both := hull([area, other])) <= 1.2 * (_size(area) + _size(other)) + CELLS**2:
                 self._edited.remove(other)
                 area = both
         self._edited.append(area)

@@ -88,7 +88,7 @@ void main() {
     float speckle = grain(metres, sqrt(length(dFdx(metres)) * length(dFdy(metres))) + 1e-6);
     float bed = beds(ground.y).x * mix(1.0, beds(ground.y * banding.y).y, 0.7);
     float light = 0.74 * (1.0 + 0.6 * speckle);
-    light *= mix(1.0, 0.88 * bed, 0.8 * banding.x * (1.0 - smoothstep(0.65, 0.9, abs(up))));
+    light *= mix(1.0, 0.82 * bed, 0.8 * banding.x * (1.0 - smoothstep(0.65, 0.9, abs(up))));
     light *= 1.0 - 0.5 * ground.x / (0.12 + abs(ground.x));
     light = mix(1.0, clamp(light, 0.15, 1.0), options.y);
     vec4 tint = vec4(0.0);
