@@ -257,3 +257,13 @@ def test_a_stamp_is_moved_turned_scaled_copied_and_picked(cone):
     assert root.karst.active_edit_layer == 0
     with pytest.raises(RuntimeError, match="cannot be merged"):
         bpy.ops.karst.merge_edit_layer(name="cone.001")
+
+
+def test_erosion_wears_the_terrains_own_strata():
+    root = hills()
+    erode(root, preset="CANYONS")
+    usual = heights(root)
+    root.karst.strata_thickness = 12.0
+    update()
+    assert np.abs(heights(root) - usual).mean() > 0.1
+    assert_as_if_built_anew(root)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from ..generators.making import packed_bricks, solid_bricks
 from ..generators.segments import boxes_by_brick
 from ..generators.shape import Part
 from .banks import Banks, Finish
+from .loose_rock import loose_rock_parts
 from .strips import Nearest, hull_of, strip_boxes
 
 _LEDGE = 1.5  # voxels of bank between a river and the wall of its tunnel
@@ -23,7 +24,10 @@ _PAINT_DEPTH = 1.25  # voxels over and under the floor
 
 
 def bore_parts(strips: Array, banks: Banks) -> Iterator[Part]:
-    """List a part for each solid brick, keyed by the strips that reach it and by any portal."""
+    """List a part for each solid brick, keyed by the strips that reach it and by any portal.
+
+    The parts that clear away loose rock come last.
+    """
     finish = banks.finish
     world, drop = world_box(banks.below.lattice), strips["drop"].max(axis=1)
     low, high = strip_boxes(strips, MARGIN + _LEDGE + drop / finish.bank_slope, world)
@@ -33,12 +37,15 @@ def bore_parts(strips: Array, banks: Banks) -> Iterator[Part]:
     top = strips["height"].max(axis=1) + finish.headroom
     low[:, 2] = np.floor(bottom - MARGIN).clip(world.z0, world.z1)
     high[:, 2] = np.ceil(top + MARGIN + 1).clip(world.z0, world.z1)
+    bores = {}
     for reaching, boxes in boxes_by_brick(low, high):
         some, plan = strips[reaching], Box.over(hull_of(boxes).rect)
         near = banks.within(plan)
         key = hashlib.blake2b(repr(("bore", finish)).encode() + boxes.tobytes() + some.tobytes())
         key.update(near.key(plan) if len(near.strips) else b"")
-        yield Part(key.digest(), partial(_bricks, some, boxes, near))
+        bores[hull_of(boxes)] = Part(key.digest(), cache(partial(_bricks, some, boxes, near)))
+    yield from bores.values()
+    yield from loose_rock_parts(banks, bores)
 
 
 def _bricks(strips: Array, boxes: Ints, banks: Banks) -> list[Brick]:

@@ -75,7 +75,7 @@ EROSION_PRESETS = {
     "CANYONS": ErosionPreset(
         "Canyons and Mesas",
         "Cliffs of hard rock, with benches and scree between them",
-        ErosionSettings(age=0.45, softness=0.05, ledges=1, strata=Strata(0, 45, 0.006, 0.004)),
+        ErosionSettings(age=0.45, softness=0.05, ledges=1),
     ),
     "KARST": ErosionPreset(
         "Karst",

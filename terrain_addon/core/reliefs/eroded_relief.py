@@ -4,7 +4,7 @@ The solver works in metres, so that a landscape erodes alike at any Unit Scale.
 """
 
 from collections.abc import Generator
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -67,7 +67,10 @@ class ErodedRelief:
 
 @dataclass(frozen=True)
 class ErosionRecipe:
-    """A `ReliefRecipe` that erodes the ground below: all of it, or a region."""
+    """A `ReliefRecipe` that erodes the ground below: all of it, or a region.
+
+    It wears the terrain's own strata, which the digest of the source covers.
+    """
 
     settings: ErosionSettings
     resolution: int
@@ -85,10 +88,11 @@ class ErosionRecipe:
     ) -> Generator[float, None, Relief]:
         unit, region = self.unit, self.region
         resolution = min(self.resolution, PREVIEW_RESOLUTION) if preview else self.resolution
+        strata = replace(below.strata, thickness=below.strata.thickness * unit)
         land = yield from erode(
             lambda x, y: heights_between(below, x / unit, y / unit) * np.float32(unit),
             _scaled(eroded_bounds(below.lattice, region), unit),
-            self.settings,
+            replace(self.settings, strata=strata),
             resolution,
             (lambda x, y: region.weights(x / unit, y / unit)) if region else None,
         )

@@ -37,7 +37,6 @@ def erosion_recipe(
     settings = ErosionSettings(
         seed=values["seed"],
         sea_level=values["sea_level"] * unit if values["use_sea"] else None,
-        strata=EROSION_PRESETS[values["preset"]].settings.strata,
         **sliders,
     )
     return ErosionRecipe(settings, int(values["resolution"]), region, unit)

@@ -11,6 +11,7 @@ from .scene_steps import (
     DrawCurve,
     Erode,
     Flood,
+    GrowCaves,
     Point,
     Scatter,
     SceneStep,
@@ -53,7 +54,7 @@ _ALPINE_VALLEY = ReadyScene(
 )
 
 _KARST_TOWERS = ReadyScene(
-    "Karst Towers", "Limestone towers in jungle, and a river that runs through a cave",
+    "Karst Towers", "Limestone towers in jungle, with caves and a river that runs through one",
     dict(preset="TOWERS", seed=0, size=1536, noise_scale=600, noise_height=260),
     (
         Erode("Weathering", dict(
@@ -67,6 +68,7 @@ _KARST_TOWERS = ReadyScene(
             (250, 143, 10), (295, 128, 10), (365, 75, 4, 1.3), (440, 70, 2, 1.6),
             (505, 140, 0, 1.4), (560, 215, 0), (680, 195, -4), (775, 130, -8),
         ], dict(width=20, depth=2.5, bank_angle=22, tunnel_depth=30, material_channel=-1)),
+        GrowCaves("Caves", (365, 216, 0), length=700, passage_size=12),
         ApplyLook("TROPICAL_KARST", layers={"Limestone": dict(strata=0.2)}),
         Scatter("Trees", "OAKS", dict(
             density=0.005, spacing=6, scale_min=0.5, scale_max=1.05, slope_max=55, clump_size=70,
@@ -79,7 +81,8 @@ _KARST_TOWERS = ReadyScene(
 
 _DESERT_CANYON = ReadyScene(
     "Desert Canyon", "Banded red cliffs and mesas over a winding river",
-    dict(preset="MESAS", seed=7, size=2048, noise_scale=800, noise_height=420),
+    dict(preset="MESAS", seed=7, size=2048, noise_scale=800, noise_height=420,
+         strata_thickness=45, strata_dip=0.41),
     (
         Erode("Canyons", dict(preset="CANYONS", age=0.3, resolution="513")),
         TraceRivers("River", 1, dict(width=18, material_channel=-1)),

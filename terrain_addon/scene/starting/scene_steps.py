@@ -14,9 +14,11 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.caves.cave_settings import CaveSettings
 from ...core.earthworks.tracing import trace_rivers
 from ...core.props.plants import oak, spruce
 from ...core.steps import Steps
+from ..layers.cave_systems import generate_system
 from ..layers.linking import link_objects
 from ..layers.reliefs import add_erosion
 from ..links.kinds import KINDS, Recipe
@@ -128,6 +130,26 @@ class DrawCurve:
         curve = new_curve(self.name, [line], through_points=True)
         yield from _link(root, curve, self.kind, self.values)
         curve.hide_set(True)  # in a cave it lies in the open, and would be drawn across the view
+
+
+@dataclass(frozen=True)
+class GrowCaves:
+    """A cave system, whose entrance is on the ground over `location`."""
+
+    name: str
+    location: Point
+    length: float
+    passage_size: float
+
+    def make(self, root: bpy.types.Object) -> Steps:
+        settings = settings_of(root)
+        *entrance, length, size = (
+            metres / settings.unit for metres in (*self.location, self.length, self.passage_size)
+        )
+        wanted = CaveSettings(tuple(entrance), length, size=size, levels=1)
+        network, _ = yield from generate_system(root, wanted, formations=0.625)
+        settings.edit_layers[settings.active_edit_layer].name = network.name = self.name
+        network.hide_set(True)
 
 
 @dataclass(frozen=True)
