@@ -171,7 +171,7 @@ class Cave(Tunnel):
     def _air(
         self, box: Box, segments: Floats, strata: Strata, older: Floats | None
     ) -> tuple[Floats, Bools]:
-        """Return the field of the passages over `box` in voxels, and `Grotto.bare`.
+        """Return the field of the passages over `box` in voxels, and the bare rock.
 
         `older` is the field under the cave, or None where that is all rock.
         """
@@ -179,18 +179,18 @@ class Cave(Tunnel):
         bedding = bedding_over(strata, box, size)
         wear = thin_beds_of(strata).wear_at(bedding, fine_pair_of(strata, size))
         hollow = self.section.hollow(box, segments, self._squash, wear)
-        air, bare = hollow.air, np.zeros(box.shape, bool)
+        air, bare = hollow.air, hollow.bare
         if opened := box.tight(air >= -_ROUNDING):
             # The rest of the work needs only the planes in and beside the hollow.
             slab = box._replace(z0=max(opened.z0 - 2, box.z0), z1=min(opened.z1 + 2, box.z1))
             at = slab.within(box)
-            hollow = hollow._replace(air=air[at], way=hollow.way[at])
+            hollow = hollow._replace(air=air[at], way=hollow.way[at], bare=bare[at])
             air[at], bare[at] = self._furnished(slab, hollow, None if older is None else older[at])
         return air, bare
 
     def _furnished(self, box: Box, hollow: Hollow, older: Floats | None) -> tuple[Floats, Bools]:
-        """Return a hollow's field with its blocks and formations, and `Grotto.bare`."""
-        air, way, dripping, breakdown = hollow
+        """Return a hollow's field with its blocks and formations, and the bare rock."""
+        air, way, bare, dripping, breakdown = hollow
 
         def is_free(site: Site, radius: float, low: float, high: float) -> bool:
             planes = slice(max(round(low), 0), math.ceil(high) + 1)
@@ -207,7 +207,7 @@ class Cave(Tunnel):
             is_roofed = True if older is None else older[-1] < 0  # Nothing grows in daylight.
             for site in grotto.sites(self._seeping(box) * dripping * is_roofed, seed):
                 grotto.grow(site)
-        return _tidied(air, np.maximum(grotto.rock, -way), older), grotto.bare
+        return _tidied(air, np.maximum(grotto.rock, -way), older), bare | grotto.bare
 
     def _seeping(self, box: Box) -> Floats:
         """Return the chance of a formation at each site, as [y, x]. They come in patches."""

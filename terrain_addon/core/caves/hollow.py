@@ -26,10 +26,11 @@ _ROUNDED = 1.4  # the width of the curve that takes the place of a corner, which
 
 
 class Hollow(NamedTuple):
-    """Float32 arrays over a box."""
+    """Arrays over a box. The numbers are float32."""
 
     air: Floats  # [z, y, x]: about the distance from the rock, and negative in it
     way: Floats  # [z, y, x]: the distance from the player's way, and negative in it
+    bare: Bools  # [z, y, x]: the samples at floors that have no sediment
     dripping: Floats  # [y, x]: as in `PassageOutline`, as is the next
     breakdown: Floats
 
@@ -87,13 +88,17 @@ class NaturalSection:
         x, y, z = (axis.ravel() * factor for axis, factor in zip(box.axes(), squash, strict=True))
         rock, way = np.full((2, *box.shape), _FAR)
         dripping, breakdown = np.zeros((2, *box.shape[1:]), np.float32)
+        bare = np.zeros(box.shape, bool)
         if not is_shaft.all():
             apart = max(1.2 * self.radius, 3.5)
             for plan in floor_plans(segments[~is_shaft], x, y, self._reach, apart):
                 up = z.astype(np.float32)[:, None, None] - plan.floor
                 own_way = np.maximum(plan.from_edge - self.way_half_width, up - self.way_height)
-                passage = np.minimum(self._passage(plan, up, textures), np.maximum(own_way, -up))
-                np.minimum(rock, passage, out=rock)
+                fill, is_bare = self._floor(plan, textures)
+                under = fill - up
+                passage = _rounded_max(self._walls(plan, up, textures), under)
+                np.minimum(rock, np.minimum(passage, np.maximum(own_way, -up)), out=rock)
+                bare |= is_bare & (np.abs(under) < 1)
                 np.minimum(way, np.maximum(own_way, -1.5 - up), out=way)
                 np.maximum(dripping, plan.dripping, out=dripping)
                 np.maximum(breakdown, plan.breakdown, out=breakdown)
@@ -101,7 +106,7 @@ class NaturalSection:
             shaft, own_way = self._shaft((x, y[:, None], z[:, None, None]), segment, textures)
             np.minimum(rock, shaft, out=rock)
             np.minimum(way, own_way, out=way)
-        return Hollow(-rock, way, dripping, breakdown)
+        return Hollow(-rock, way, bare, dripping, breakdown)
 
     def _textures(self, box: Box, wear: Floats) -> _Textures:
         shift = self.seed % 100_003 * 1009
@@ -123,8 +128,8 @@ class NaturalSection:
         ledges = (wear - 0.33) * ((bays * 0.35 + 1) * self.ledges)
         return _Textures(sway_x, sway_y, bumps, ledges, bays, banks, cupolas)
 
-    def _passage(self, plan: FloorPlan, up: Floats, near: _Textures) -> Floats:
-        """Return the distance from a plan's passages, negative in them. `up` is over the floor."""
+    def _walls(self, plan: FloorPlan, up: Floats, near: _Textures) -> Floats:
+        """Return the distance from walls and roofs, negative inside. `up` is over the floor."""
         size, rough = np.minimum(plan.radius, self.radius), self.roughness
         # A wall sways in where the one that faces it sways out.
         north, east = np.gradient(np.minimum(plan.from_edge, 1e3))
@@ -133,28 +138,38 @@ class NaturalSection:
         inward = np.maximum(inward - near.ledges * (plan.ledges * size), -_RELIEF * size)
 
         half_width = plan.half_width
-        aside = (
-            half_width
-            - plan.inside
-            + (near.bays + 0.2).clip(0) * (np.minimum(half_width, 2 * size) * (0.3 * rough))
-        )
+        buttresses = (near.bays + 0.2).clip(0) * np.minimum(half_width, 2 * size) * (0.3 * rough)
+        aside = half_width - plan.inside + buttresses
         # A wide passage is a lens, which gets lower toward its sides.
         taper = (1 - plan.half_height / half_width).clip(0) * np.minimum(aside / half_width, 1) ** 2
-        half_height = plan.half_height * (1 - 0.7 * taper + near.bays * (0.08 * rough))
+        half_height = plan.half_height * (1 - 0.85 * taper + near.bays * (0.08 * rough))
         corner = np.minimum(half_width, half_height)
         across = np.maximum(inward + (aside - half_width + corner), 0)
         lift = np.minimum(size * 0.25, plan.half_height * 0.2) * near.cupolas * rough
         upward = np.maximum(np.abs(up - (plan.centre + lift)) - (half_height + lift - corner), 0)
         lobe = np.sqrt(across * across + upward * upward) - corner
         lobe -= near.bumps * (plan.scallops * size / self.radius)
-        slot = inward - near.bumps * (0.3 * size / self.radius) + (plan.from_edge - plan.slot)
-        slot = np.maximum(slot, up - plan.centre)
-        walls = -_rounded_max(-lobe, -slot)
+        # A slot that is narrower than its lobe was cut later, and winds more.
+        slot = inward * (1.6 - 0.6 * plan.slot / half_width) + (plan.from_edge - plan.slot)
+        slot = np.maximum(slot - near.bumps * (0.45 * size / self.radius), up - plan.centre)
+        return -_rounded_max(-lobe, -slot)
 
-        # Sediment lies in banks beside the way.
-        beside = ((plan.from_edge - self.way_half_width) / self.radius).clip(0, 1)
-        depth = np.minimum(size * 0.25, plan.half_height * 0.25) * rough**0.5
-        return _rounded_max(walls, (near.banks + 0.5).clip(0, 1.3) * beside * depth - up)
+    def _floor(self, plan: FloorPlan, near: _Textures) -> tuple[Floats, Bools]:
+        """Return the [y, x] depth of what lies on a plan's floor, and where that is bare rock.
+
+        A stream bed winds between terraces of sediment, and rubble is heaped where the roof fell.
+        All of it is gentle enough to walk on.
+        """
+        size, rough = np.minimum(plan.radius, self.radius), self.roughness**0.5
+        beside = np.maximum(plan.from_edge - self.way_half_width, 0)
+        past_bed = beside - (0.25 - near.banks).clip(0) * (0.6 * size)
+        terrace = np.minimum(size * 0.19, plan.half_height * 0.24) * (near.bays * 0.3 + 1)
+        sediment = np.minimum(np.maximum(past_bed, 0) * 0.6, terrace) + beside.clip(0, size) * 0.06
+        heaps = (near.banks * 0.7 + near.cupolas * 0.6 + 0.25).clip(0) * plan.breakdown**2
+        rubble = np.minimum(heaps * (0.3 * size), beside * 0.2)
+        is_scoured = (past_bed <= 0) & (near.banks + near.bays * 0.5 < -0.3)
+        is_bare = (is_scoured | (rubble > 0.09 * size)) & (plan.inside > 0) & (rough > 0)
+        return (sediment + rubble) * rough, is_bare
 
     def _shaft(
         self, axes: tuple[Floats, Floats, Floats], segment: Floats, near: _Textures

@@ -27,11 +27,11 @@ class PassageOutline(NamedTuple):
 
 
 PASSAGE_TYPES = {
-    "TUBE": PassageOutline(1.0, 0.9, 0.66, 0.3, 0.4, 0.14, 1.0, 0.7),
-    "CANYON": PassageOutline(0.52, 1.0, 2.7, 0.52, 0.46, 0.22, 0.3, 0.15),
-    "KEYHOLE": PassageOutline(1.1, 0.9, 1.55, 0.38, 0.16, 0.14, 0.8, 0.5),
-    "BEDDING": PassageOutline(2.3, 0.56, 0.28, 0.3, 0.7, 0.1, 0.25, 0.7),
-    "CHAMBER": PassageOutline(2.9, 2.5, 0.35, 0.3, 1.0, 0.0, 0.4, 1.0, 1.0),
+    "TUBE": PassageOutline(1.0, 0.9, 0.66, 0.3, 0.4, 0.14, 1.0, 0.6),
+    "CANYON": PassageOutline(0.52, 1.0, 2.7, 0.52, 0.42, 0.26, 0.45, 0.15),
+    "KEYHOLE": PassageOutline(1.1, 0.9, 1.65, 0.34, 0.16, 0.14, 0.8, 0.5),
+    "BEDDING": PassageOutline(2.3, 0.58, 0.28, 0.3, 0.7, 0.1, 0.4, 0.6, 0.35),
+    "CHAMBER": PassageOutline(2.9, 2.5, 0.35, 0.3, 1.0, 0.0, 0.5, 1.0, 1.0),
 }
 MIXED = "NATURAL"
 """The profile whose type changes along the passage."""

@@ -7,6 +7,7 @@ and lets them taper to a point far thinner than a voxel without breaking up. Len
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -49,8 +50,8 @@ Shaper = Callable[[Floats, Floats, Floats], Floats]
 class Grotto:
     """An array of the field in voxels, as [z, y, x], to which formations are added.
 
-    `rock` gathers the distance from them, and `bare` the samples around those that lie flat but
-    are not sediment. `is_free(site, radius, low, high)` says whether an upright cylinder between
+    `rock` gathers the distance from them, and `bare` the samples around those that would pass
+    for sediment. `is_free(site, radius, low, high)` says whether an upright cylinder between
     two heights of the array is out of the player's way.
     """
 
@@ -106,31 +107,31 @@ class Grotto:
             return
         if kind < 0.25 and self._flowstone(site):
             return
-        if kind < 0.36 and self._column(site):
+        if kind < 0.31 and self._column(site):
             return
         self._dripstone(site)
 
     def drop_block(self, site: Site) -> None:
-        """Add a slab that has fallen from the roof, and lies tilted in the floor."""
+        """Add a slab that has fallen from the roof, and broken into a heap of tilted pieces."""
         size, shape, turn, tilt = site.lots[1:5]
-        room = min(site.room / 1.3, self._free_floor(site) / 1.1)
-        length = min(site.height * (0.12 + 0.2 * size * size) + 0.8, room)
-        width, thickness = length * (0.55 + 0.3 * shape), max(length * 0.45, 1.1)
-        if length < 1.4 or site.height < 3 * thickness:
+        room = min(site.room / 1.2, self._free_floor(site))
+        length = min(site.height * (0.16 + 0.24 * size * size) + 0.8, room)
+        thickness = max(length * 0.33, 1.0)
+        while length > 1.4 and not self._is_free(site, length, site.floor, site.floor + thickness):
+            length -= 0.5
+        if length <= 1.4 or site.height < 3 * thickness:
             return
-        if self._is_walled(site, length * 1.1 + self._gap, site.floor + thickness + 0.5):
+        if self._is_walled(site, length + self._gap / 2, site.floor + thickness + 1):
             return
-        if not self._claim(site, length * 1.1, thickness):
-            return
-        cosine, sine, lean = math.cos(turn * 6.3), math.sin(turn * 6.3), 0.1 + tilt * 0.45
-
-        def block(x: Floats, y: Floats, z: Floats) -> Floats:
-            along, across, z = x * cosine + y * sine, y * cosine - x * sine, z - thickness * 0.35
-            along, z = along * math.cos(lean) + z * math.sin(lean), z - along * math.sin(lean)
-            sides = np.maximum(np.abs(along) - length, np.abs(across + along * 0.2) - width)
-            return np.asarray(np.maximum(sides, np.abs(z + across * (shape - 0.5)) - thickness))
-
-        self._add(site, length * 1.3, -2, thickness + length, block, is_bare=True)
+        self._taken.append((site, length))
+        count = 1 if length < 3 else 3
+        for piece in range(count):
+            heading = turn * 6.3 + piece * (1.7 + shape)
+            half = length * (0.9 if count == 1 else 0.62 - 0.08 * piece)
+            halves = half, half * (0.6 + 0.25 * shape), max(half * 0.5, 1.0)
+            lean = 0.2 + (tilt + piece * 0.4) % 1 * 0.5
+            slab = partial(_slab, halves, heading, lean, length * 0.95 - half)
+            self._add(site, length * 1.2, -2, thickness + length, slab, is_bare=True)
 
     def _dripstone(self, site: Site) -> None:
         """Hang a stalactite, and stand a stalagmite under its tip."""
@@ -158,7 +159,7 @@ class Grotto:
                     np.maximum(np.hypot(x, y) - stout * (0.5 + 0.7 * fall * fall), z - tall)
                 )
 
-            self._add(site, stout * 1.5, -2, tall, stalagmite)
+            self._add(site, stout * 1.5, -2, tall, stalagmite, is_bare=True)
 
     def _column(self, site: Site) -> bool:
         """Join floor and roof, with a waist where the stalactite met the stalagmite."""
@@ -169,8 +170,12 @@ class Grotto:
         middle = site.height * (0.4 + 0.2 * site.lots[2])
 
         def column(x: Floats, y: Floats, z: Floats) -> Floats:
-            flare = np.minimum(np.abs(z - middle) / middle, 1.2) ** 2
-            return _spire(x, y, waist + (foot - waist) * flare + np.sin(z * 1.9) * 0.08, _ROOTED)
+            # The stalactite tapers in flutes, and the stalagmite is a stack of plates.
+            above = ((z - middle) / (site.height - middle)).clip(0, 1.2)
+            below = (1 - z / middle).clip(0, 1.2)
+            flutes = np.cos(np.arctan2(y, x) * 5 + site.lots[3] * 6) * 0.35 + 0.8
+            plates = np.sqrt(below) * (np.sin(z * 2.1) * 0.3 + 0.75)
+            return _spire(x, y, waist + (foot - waist) * (above * flutes + plates), _ROOTED)
 
         self._add(site, foot * 1.3, -2, site.height + 2, column)
         return True
@@ -271,6 +276,23 @@ class Grotto:
 
 
 _ROOTED = np.float32(9)  # for a spire that has no tip
+
+
+def _slab(
+    halves: tuple[float, float, float],
+    heading: float,
+    lean: float,
+    shift: float,
+    x: Floats,
+    y: Floats,
+    z: Floats,
+) -> Floats:
+    """Return the distance from a skewed box that lies `shift` along its heading, and leans."""
+    (length, width, thickness), cosine, sine = halves, math.cos(heading), math.sin(heading)
+    along, across, z = x * cosine + y * sine - shift, y * cosine - x * sine, z - thickness * 0.5
+    along, z = along * math.cos(lean) - z * math.sin(lean), z + along * math.sin(lean)
+    sides = np.maximum(np.abs(along) - length, np.abs(across + along * 0.2) - width)
+    return np.asarray(np.maximum(sides, np.abs(z + across * 0.2) - thickness))
 
 
 def _spire(x: Floats, y: Floats, radius: Floats, from_tip: Floats | np.float32) -> Floats:
