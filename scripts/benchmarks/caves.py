@@ -11,6 +11,7 @@ from terrain_addon.core.caves.cave_settings import STYLES, CaveSettings
 from terrain_addon.core.caves.growth import grow_caves
 from terrain_addon.core.caves.passage_types import MIXED, NATURAL_ROUGHNESS
 from terrain_addon.core.caves.survey import CaveNetwork
+from terrain_addon.core.edits.channels import LOW
 from terrain_addon.core.field.field import Field
 from terrain_addon.core.generators.cliffs import Cliffs, CliffSettings
 from terrain_addon.core.generators.making import bricks_in, make_parts
@@ -56,31 +57,33 @@ def _plain(field: Field, network: CaveNetwork, radius: float, roughness: float) 
 
 
 def _volume(bricks: Any) -> int:
-    return sum(int((brick.values >= 0).sum()) for brick in bricks)
+    return sum(int((brick.values >= 0).sum()) for brick in bricks if brick.channel is LOW)
 
 
-def _tubes_by_nodes(network: CaveNetwork, dense: bool) -> float:
-    """Time plain round tubes at 1 m: a field over a box, or spheres in a sparse volume."""
+def _tubes_by_nodes(network: CaveNetwork, radius: float, dense: bool) -> float:
+    """Time plain round tubes at 1 m: a field over a box, or spheres in a sparse volume.
+
+    Neither is meshed, since carving gives no mesh either.
+    """
     harness.empty_scene()
     nodes = Nodes()
     nodes.tree.interface.new_socket("Mesh", in_out="INPUT", socket_type="NodeSocketGeometry")
     edges = nodes("NodeGroupInput", {})[0]
     if dense:
         distance = nodes("GeometryNodeProximity", {0: edges}, target_element="EDGES")["Distance"]
-        density = nodes("ShaderNodeMath", {0: _RADIUS, 1: distance}, operation="SUBTRACT")[0]
+        density = nodes("ShaderNodeMath", {0: radius, 1: distance}, operation="SUBTRACT")[0]
         low, high = network.vertices.min(axis=0) - 6, network.vertices.max(axis=0) + 6
         sizes = {f"Resolution {a}": int(n) for a, n in zip("XYZ", high - low, strict=True)}
         cube = {"Density": density, "Min": tuple(low), "Max": tuple(high), **sizes}
         volume = nodes("GeometryNodeVolumeCube", cube)[0]
-        volume = nodes("GeometryNodeVolumeToMesh", {"Volume": volume, "Threshold": 0.1})[0]
     else:
         points = nodes("GeometryNodeSubdivideMesh", {0: edges, "Level": 3})[0]
-        spheres = {0: points, "Radius": _RADIUS, "Voxel Size": 1.0}
+        spheres = {0: points, "Radius": radius, "Voxel Size": 1.0}
         grid = nodes("GeometryNodePointsToSDFGrid", spheres)[0]
-        volume = nodes("GeometryNodeGridToMesh", {0: grid, "Threshold": 0.0})[0]
+        volume = nodes("GeometryNodeStoreNamedGrid", {"Name": "tubes", "Grid": grid})[0]
     obj = nodes.show(volume)
     obj.data.from_pydata(network.vertices.tolist(), network.edges.tolist(), [])
-    return harness.seconds(obj.update_tag)
+    return harness.median(obj.update_tag, 3)
 
 
 def _speed() -> None:
@@ -89,15 +92,18 @@ def _speed() -> None:
     growing = harness.median(lambda: _grow(_field(), length=5000), 3)
     carving = harness.median(lambda: _natural(field, network), 3)
     harness.at_most("Grow the network of 5 km of caves", growing, "Carving it", carving, 1)
-    share = _volume(_natural(field, network)) / _volume(_plain(field, network, _RADIUS, 0))
+    volume = _volume(_natural(field, network))
+    share = volume / _volume(_plain(field, network, _RADIUS, 0))
     for kind, roughness in (("Rough", NATURAL_ROUGHNESS), ("Smooth", 0.0)):
         work = partial(_plain, field, network, _RADIUS * share**0.5, roughness)
         peer = f"{kind} plain tunnels of that volume"
         harness.at_most("Carve those caves", carving, peer, harness.median(work, 3), 2)
-    peer = "Geometry Nodes: round tubes from a Volume Cube"
-    harness.faster("Carve those caves", carving, peer, _tubes_by_nodes(network, dense=True), 10)
-    peer = "Geometry Nodes: round tubes from Points to SDF Grid"
-    harness.faster("Carve those caves", carving, peer, _tubes_by_nodes(network, dense=False), 10)
+    length = np.linalg.norm(np.diff(network.vertices[network.edges], axis=1), axis=2).sum()
+    radius = (volume / length / np.pi) ** 0.5
+    for node, dense in (("a Volume Cube", True), ("Points to SDF Grid", False)):
+        peer = f"Geometry Nodes: round tubes of that volume from {node}"
+        theirs = _tubes_by_nodes(network, radius, dense)
+        harness.faster("Carve those caves", carving, peer, theirs, 10)
     towers = _field(preset="TOWERS")
     cliffs = Cliffs(towers.lattice, np.diag([256.0, 256, 1, 1]), False, CliffSettings())
     harness.figure("Cliffs over 512 m of towers", harness.seconds(lambda: _carve(towers, cliffs)))

@@ -9,14 +9,19 @@ from terrain_addon.core.caves.cave import Cave
 from terrain_addon.core.caves.cave_settings import STYLES
 from terrain_addon.core.caves.way import in_players_way
 from terrain_addon.core.display.model import Model
+from terrain_addon.core.edits.channels import WALL_PAINT
 from terrain_addon.core.field.raycast import interpolate
 from terrain_addon.core.generators.shape import Surroundings
 from terrain_addon.core.generators.tunnel import TunnelSettings
 from terrain_addon.core.lattice import UNIT
+from terrain_addon.core.materials.rule import ROCK
 from terrain_addon.core.policy.settings import Settings
 from terrain_addon.core.sources.strata import Strata
 from terrain_addon.core.sources.thin_beds import bedding_over, fine_pair_of, thin_beds_of
+from terrain_addon.core.steps import finished
 from terrain_addon.core.voxel_ops.parts import enclosed
+from terrain_addon.core.walking.check import check_walk
+from terrain_addon.core.walking.player import Player
 from worlds import assert_sound, look
 
 ALONG = Box(-80, -30, -45, 80, 31, -10)
@@ -121,3 +126,32 @@ def test_no_pocket_is_sealed_at_the_border_of_a_brick():
     network = grow(field, length=300.0, seed=0, playable=False)
     box = carve(field, cave_of(field, network, seed=0, playable=False))
     assert enclosed(field.samples(box.grown(2)) >= 0)[1] == 0
+
+
+def hollowed(line, **settings):
+    field = landscape(3, size=160)
+    usual = {"radius": 4.0, "roughness": 0.7, "anchor": "FLOOR"}
+    return field, carve(field, Cave(field.lattice, [line], TunnelSettings(**usual | settings)))
+
+
+def test_each_turn_of_a_spiral_has_its_own_floor():
+    turn = np.linspace(0, 14, 90)
+    line = np.column_stack((np.cos(turn) * 11, np.sin(turn) * 11, turn * 2 - 50, np.ones(90)))
+    field, _ = hollowed(line, profile="TUBE")
+    assert (interpolate(field, line[:, :3] + (0, 0, 0.3)) > 0).all()
+    assert (interpolate(field, line[:, :3] - (0, 0, 0.3)) < 0).all()
+
+
+def test_a_chamber_full_of_blocks_and_formations_has_no_trap():
+    line = np.array([(-50, 0, -30, 1), (50, 0, -36, 1.3)])
+    field, _ = hollowed(line, profile="CHAMBER", formations=1.0)
+    check = finished(check_walk(field, Player(), line[0, :3], line[1:, :3]))
+    assert check.verdicts[0].route is not None and not check.traps
+
+
+@pytest.mark.parametrize(("lining", "painted"), [(-1, ROCK), (3, 3)])
+def test_fallen_blocks_are_bare_rock_unless_the_cave_is_lined(lining, painted):
+    line = np.array([(-20, 0, -30, 1), (20, 0, -30, 1)])
+    settings = {"roughness": 0, "formations": 0, "material_channel": lining}
+    field, box = hollowed(line, profile="CHAMBER", **settings)
+    assert {b.channel for b in field.bricks_over(box.rect, WALL_PAINT)} == {WALL_PAINT[painted]}
