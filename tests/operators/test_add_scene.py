@@ -12,7 +12,14 @@ from terrain_addon.scene.runtime.terrain import terrain_of
 from terrain_addon.scene.starting.daylight import is_unlit
 from terrain_addon.scene.starting.ready_scenes import READY_SCENES
 from terrain_addon.scene.starting.scene_building import finish_scene, start_scene
-from terrain_addon.scene.starting.scene_steps import ApplyLook, Erode, Flood, Scatter, TraceRivers
+from terrain_addon.scene.starting.scene_steps import (
+    ApplyLook,
+    Erode,
+    Flood,
+    GrowCaves,
+    Scatter,
+    TraceRivers,
+)
 from terrain_addon.ui.scene_chooser import CHOICES, THUMBNAILS
 
 
@@ -20,6 +27,7 @@ def coarse(recipe):
     steps = [
         replace(step, values={**step.values, "resolution": "129"}) if type(step) is Erode else step
         for step in recipe.steps
+        if type(step) is not GrowCaves  # too fine for these voxels
     ]
     ground = {**recipe.ground, "voxel_size": 8, "screen_error": 0}
     return recipe._replace(ground=ground, steps=tuple(steps))
@@ -42,8 +50,8 @@ def add_scene(blender, monkeypatch):
 
 @pytest.mark.parametrize("key", READY_SCENES)
 def test_a_scene_is_made_of_named_layers_and_sets(add_scene, key):
-    recipe = READY_SCENES[key]
-    root = add_scene(coarse(recipe))
+    recipe = coarse(READY_SCENES[key])
+    root = add_scene(recipe)
     sets = [step.name for step in recipe.steps if type(step) is Scatter]
     layers = [step.name for step in recipe.steps if type(step) not in (Scatter, ApplyLook)]
     assert root.name == recipe.label
@@ -53,6 +61,14 @@ def test_a_scene_is_made_of_named_layers_and_sets(add_scene, key):
     if key == "KARST_TOWERS":
         x, y, z = recipe.steps[1].points[2][:3]
         assert is_air(root, (x, y, z + 20)) and not is_air(root, (x, y, z + 75))
+
+
+def test_a_scene_grows_caves_as_a_named_and_hidden_network(blender, add_scene):
+    root = add_scene(small(GrowCaves("Grotto", (-90, 0, -100), length=140, passage_size=16)))
+    network = blender.data.objects["Grotto"]
+    assert root.karst.edit_layers.keys() == ["Grotto"] and network.hide_get()
+    x, y, z = network.location + network.data.vertices[-2].co
+    assert is_air(root, (x, y, z + 4)) and not is_air(root, (x, y, z - 4))
 
 
 def test_a_scene_is_the_same_at_the_cursor_at_another_unit_scale_beside_a_terrain(

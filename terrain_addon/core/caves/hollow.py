@@ -132,10 +132,13 @@ class NaturalSection:
         """Return the distance from walls and roofs, negative inside. `up` is over the floor."""
         size, rough = np.minimum(plan.radius, self.radius), self.roughness
         # A wall sways in where the one that faces it sways out.
-        north, east = np.gradient(np.minimum(plan.from_edge, 1e3))
+        north, east = np.clip(np.gradient(np.minimum(plan.from_edge, 1e3)), -1, 1)
         sway = plan.meanders * size * rough**0.5
-        inward = near.sway_x * (east.clip(-1, 1) * sway) + near.sway_y * (north.clip(-1, 1) * sway)
-        inward = np.maximum(inward - near.ledges * (plan.ledges * size), -_RELIEF * size)
+        inward = near.sway_x * (east * sway) + near.sway_y * (north * sway)
+        # A winding stream undercuts one wall more than the other.
+        undercut = 1 + (east * near.bays + north * near.banks).clip(-0.7, 0.7) * plan.meanders * 4
+        inward -= near.ledges * (plan.ledges * size * undercut)
+        inward = np.maximum(inward, -_RELIEF * size)
 
         half_width = plan.half_width
         buttresses = (near.bays + 0.2).clip(0) * np.minimum(half_width, 2 * size) * (0.3 * rough)

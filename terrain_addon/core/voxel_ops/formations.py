@@ -24,6 +24,7 @@ _SITE_SPACING = 3
 _WIDEST = 8  # from a site to its formation's edge
 _LOTS = 8  # random numbers for each site
 _SKIRT = 2  # samples around a formation that hold its distance
+_STUB = 2.0  # A stalactite that is no longer would be one pyramid, so it is left to scatter.
 _BASINS = 3  # of one rimstone
 _FEWEST_PLANES = 2  # of air, for anything to grow in
 
@@ -136,16 +137,16 @@ class Grotto:
     def _dripstone(self, site: Site) -> None:
         """Hang a stalactite, and stand a stalagmite under its tip."""
         size, girth, twin = site.lots[1:4]
-        length = site.height * (0.1 + 0.3 * size**3) + 1.2
-        while length > 1.2 and not self._is_free(site, 0.3, site.roof - length, site.roof):
+        length = site.height * (0.1 + 0.3 * size**3) + 1.4
+        while length > _STUB and not self._is_free(site, 0.3, site.roof - length, site.roof):
             length -= 1
-        radius = min(0.35 + length * (0.1 + 0.09 * girth), site.room / 1.5)
+        radius = min(0.3 + length * (0.07 + 0.1 * girth), site.room / 1.5)
         tip = site.height - length
-        if length > 1.2:
+        if length > _STUB:
 
             def stalactite(x: Floats, y: Floats, z: Floats) -> Floats:
                 rise = ((z - tip) / length).clip(-2, 1.15)
-                return _spire(x, y, radius * rise * (0.55 + 0.6 * rise * rise), z - tip)
+                return _spire(x, y, radius * rise * (0.8 + 0.25 * rise * rise), z - tip)
 
             self._add(site, radius * 1.5, tip, site.height + 2, stalactite)
         tall = min(length * (0.5 + 0.6 * twin), tip - 1.0)
