@@ -84,6 +84,17 @@ def test_close_calls_get_a_finer_look_if_no_step_lifts_the_player(degrees, step,
     assert np.diff(np.unique(route[:, 0])).min() == 1 / columns
 
 
+def test_the_way_of_a_player_without_steps_goes_round_a_close_call():
+    field, box = make_field(size=32, voxel_size=VOXEL), Box(-24, -14, -28, 25, 15, -3)
+    x, y, z = (axis * VOXEL for axis in box.axes())
+    hump = (1.6 - np.hypot(x, y / 1.5) * math.tan(math.radians(39))).clip(0, 1.2)
+    air = block(x, y, z + 12 - hump, (-9, -6, 0), (9, 6, 4))
+    overwrite(field, box, np.rint(air.clip(-1.5, 1.5) / VOXEL * UNIT).astype(np.float32))
+    routes = (check(field, (-6, 0, -11), (6, 0, -11), step=s).verdicts[0].route for s in (0, 0.25))
+    around, over = (np.ptp(route[:, 2]) * VOXEL for route in routes)
+    assert around < 0.8 < over
+
+
 def test_a_hole_in_a_roof_is_a_trap():
     field = hill_with(
         ((-9, -2, 0), (4, 2, 4)), ((0, -1, -3), (2, 1, 1)), ((-4, -4, -6), (8, 4, -2))

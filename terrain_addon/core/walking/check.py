@@ -16,7 +16,7 @@ from ..steps import within
 from .floors import Floors, Footing, column_key
 from .graphs import UNSEEN, flood, forward, leading_to, path_to
 from .hollows import Spot, groups_of, sealed_floors, spots_of
-from .moves import density_for
+from .moves import CLOSE_CALL, density_for
 from .obstacle import Obstacle, find_obstacle, rock_between
 from .player import Player
 from .survey import Survey, blocks_near, columns_in, survey
@@ -27,6 +27,8 @@ Y = TypeVar("Y")
 REACHES = (2048, 1024, 512, 256, 64)
 """How far from the straight ways to the goals a check may look, in voxels."""
 _USUAL_COLUMNS = 20_000_000  # A check takes the longest reach that has no more than these.
+# A way keeps to the least of these shares of the steepest grade that it can.
+_GENTLE = CLOSE_CALL, 0.75, 0.85, 0.92
 
 
 class Verdict(NamedTuple):
@@ -73,7 +75,7 @@ def check_walk(
         if columns_in(field, blocks, player) <= _USUAL_COLUMNS:
             break
     explored = _explore(field, blocks, player, stretch, start, ends)
-    ground, home, before = yield from within(explored, 0.0, 0.8)
+    ground, home, before, ways = yield from within(explored, 0.0, 0.8)
     floors, seeds = ground.floors, ground.stance[[home]].astype(np.intp)
     # What leads out of the area may well lead back.
     exits = ground.stance[ground.rim]
@@ -93,7 +95,7 @@ def check_walk(
         if misplaced:
             verdicts.append(Verdict(misplaced=misplaced))
         elif is_reached[goal := _floor_near(ground, point, player)]:
-            route = ground.points(path_to(before, int(ground.stance[goal])))
+            route = ground.points(ways[int(ground.stance[goal])])
             verdicts.append(Verdict(route, is_one_way=bool(footing[goal] == Footing.TRAP)))
         elif home in sealed and goal not in sealed:  # This spares a search of all the open air.
             verdicts.append(Verdict(obstacle=rock_between(floors, footing, np.array([goal]))))
@@ -112,14 +114,17 @@ def check_walk(
 
 def _explore(
     field: Field, blocks: list[Node], player: Player, stretch: float, start: Floats, goals: Floats
-) -> Generator[float, None, tuple[Survey, int, Ints]]:
-    """Return a survey, the start's floor in it, and the stance before each on a way from there.
+) -> Generator[float, None, tuple[Survey, int, Ints, dict[int, Ints]]]:
+    """Survey the ground, and search it from the start.
+
+    Returns the survey, the start's floor, the stance before each stance, and the way to each
+    goal's stance that can be reached.
 
     A capsule that is not lifted over steps is stopped by a bump that hides between two columns.
     So where its way to a goal depends on close calls, that ground is surveyed again, more finely.
     """
     fine: set[Rect] = set()
-    can_refine = not player.lift and density_for(player, is_fine=True) > density_for(player)
+    can_refine = density_for(player, is_fine=True) > density_for(player)
     while True:
         ground = yield from within(survey(field, blocks, player, stretch, fine), 0.0, 0.85)
         home = _floor_near(ground, start, player)
@@ -128,17 +133,31 @@ def _explore(
             raise KarstError(f"The player cannot stand at the start, where it is {why}")
         edges, count, seeds = forward(ground.moves), len(ground.z), ground.stance[[home]]
         before = yield from as_shares(flood(edges, count, seeds), lambda _: 0.9)
-        if not (can_refine and len(goals)):
-            return ground, home, before
-        easily = yield from as_shares(flood(edges, count, seeds, ground.close_calls), lambda _: 1.0)
-        doubtful: set[Rect] = set()
-        for end in ground.stance[[_floor_near(ground, goal, player) for goal in goals]]:
-            if end >= 0 and before[end] != UNSEEN and easily[end] == UNSEEN:
-                way = path_to(before, end)
-                doubtful |= ground.rects_of(np.intersect1d(way, ground.close_calls))
-        if doubtful <= fine:
-            return ground, home, before
+        ends = ground.stance[[_floor_near(ground, goal, player) for goal in goals]].tolist()
+        ways = {end: path_to(before, end) for end in ends if end >= 0 and before[end] != UNSEEN}
+        if player.lift or not ways:
+            return ground, home, before, ways
+        ways |= yield from as_shares(_gentle_ways(ground, seeds, set(ways)), lambda _: 1.0)
+        doubtful = ground.rects_of(np.intersect1d(np.hstack([*ways.values()]), ground.close_calls))
+        if doubtful <= fine or not can_refine:
+            return ground, home, before, ways
         fine |= doubtful
+
+
+def _gentle_ways(
+    ground: Survey, seeds: Ints, ends: set[int]
+) -> Generator[None, None, dict[int, Ints]]:
+    """Find ways that keep off close calls as far as they can, to those `ends` that have one.
+
+    The shortest way cuts every corner up to the steepest slope, where a capsule may well stick.
+    """
+    ways: dict[int, Ints] = {}
+    for steepness in _GENTLE:
+        if left := ends - ways.keys():
+            barred = ground.close_calls[ground.closeness > steepness]
+            before = yield from flood(forward(ground.moves), len(ground.z), seeds, barred)
+            ways |= {end: path_to(before, end) for end in left if before[end] != UNSEEN}
+    return ways
 
 
 def as_shares(

@@ -23,7 +23,7 @@ _SLOPE_MARGIN = math.radians(1.0)
 _HEIGHT_MARGIN = 0.05  # voxels
 # One steep triangle or the edge of a bump stops a capsule, although the stances around it rise more
 # gently. So from this share of the steepest grade on, a stance is looked at more closely.
-_CLOSE_CALL = 0.6
+CLOSE_CALL = 0.6
 # Closer columns hide less: this share of that grade, over the columns under the player's radius.
 _HIDDEN_GRADE = 1.8
 
@@ -54,7 +54,7 @@ class Patch:
     z: Floats  # (n,): the height of the feet
     headroom: Floats  # (n,): how far the capsule could rise
     is_foothold: Bools  # (n,): the player can stay here, and does not slide
-    is_close_call: Bools  # (n,): a foothold that is nearly too steep
+    steepness: Floats  # (n,): 0 on level ground, and 1 on the steepest slope that is allowed
     moves: Ints  # (5, n) int32: the stance that each move leads to, or NOWHERE
 
     def columns_of(self, stances: Ints) -> tuple[Ints, Ints]:
@@ -90,13 +90,14 @@ def patch_of(meshes: ChunkMeshes, area: PatchArea, player: Player, stretch: floa
     gradient = _gradient(rise) * np.float32(density)
     grade = np.hypot(*gradient)
     if grades is not None:
-        share = max(_CLOSE_CALL, 1 - _HIDDEN_GRADE / (player.radius * density))
+        share = max(CLOSE_CALL, 1 - _HIDDEN_GRADE / (player.radius * density))
         (close,) = ((grade > share * most_grade) & (grade <= most_grade)).nonzero()
         _, y, x = np.unravel_index(places[close], room.low.shape)
         feet = np.stack([x + footprint.reach, y + footprint.reach, z[close]])
         touched = grades[_contacts(air, feet, gradient[:, close], player.radius * density)]
         grade[close] = np.maximum(_onset(grade, gradient, beside, close), touched * stretch)
-    is_foothold, moves = _moves(beside, rise, z, grade / most_grade, most_grade / density, player)
+    steepness = grade / most_grade
+    is_foothold, moves = _moves(beside, rise, z, steepness, most_grade / density, player)
     numbers = np.full(room.low.shape, NOWHERE, np.int32)
     numbers.ravel()[places] = np.arange(len(places), dtype=np.int32)
     border = margin * density - footprint.reach
@@ -114,7 +115,7 @@ def patch_of(meshes: ChunkMeshes, area: PatchArea, player: Player, stretch: floa
         z[kept],
         (top - z)[kept],
         is_foothold[kept],
-        (is_foothold & (grade > _CLOSE_CALL * most_grade))[kept],
+        steepness[kept],
         renumbered.take(moves.take(kept, axis=1), mode="wrap"),
     )
 

@@ -11,7 +11,7 @@ from ..errors import KarstError
 from ..field.field import Field
 from ..lattice import CELLS, FACE_STEPS, Node, Rect, ancestor, nodes_touching
 from .floors import Floors, JudgedFloors, column_key, judge_floors
-from .moves import NOWHERE, SLIDE, Patch, PatchArea, density_for, patch_of
+from .moves import CLOSE_CALL, NOWHERE, SLIDE, Patch, PatchArea, density_for, patch_of
 from .player import Player
 from .spans import ChunkMeshes
 
@@ -52,6 +52,7 @@ class Survey:
     moves: Ints  # (n, 6): `Patch.moves`, and then the `TWIN` move
     z: Floats  # (n,)
     close_calls: Ints  # the stances in edited chunks that are nearly too steep
+    closeness: Floats  # their `Patch.steepness`
     firsts: Ints  # the number of each patch's first stance
     layouts: list[tuple[Rect, int, tuple[int, ...], Ints]]  # its rect, density, shape and places
 
@@ -120,6 +121,7 @@ def survey(
     if total > MOST_COLUMNS:
         raise KarstError("That is too much ground for one check: put the start nearer to the goals")
     close_calls: list[Ints] = [np.zeros(0, np.intp)]
+    closeness: list[Floats] = [np.zeros(0, np.float32)]
     meshes, firsts, layouts, borders = ChunkMeshes(field), [], [], []
     moves, z = _GrowingArray(total, np.int32, TWIN + 1), _GrowingArray(total, np.float32)
     by_floor = [_GrowingArray(total, dtype) for dtype in _FLOOR_TYPES]
@@ -139,7 +141,9 @@ def survey(
             firsts.append(first)
             layouts.append((area.rect, patch.density, patch.index.shape, patch.places))
             if not area.is_open:
-                close_calls.append(np.flatnonzero(patch.is_close_call) + first)
+                (close,) = (patch.is_foothold & (patch.steepness > CLOSE_CALL)).nonzero()
+                close_calls.append(close + first)
+                closeness.append(patch.steepness[close])
             done += area.columns
             yield done / total
         _append_floors(by_floor, judged)
@@ -155,6 +159,7 @@ def survey(
         moves.filled,
         z.filled,
         np.concatenate(close_calls),
+        np.concatenate(closeness),
         np.array(firsts),
         layouts,
     )
