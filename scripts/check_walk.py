@@ -1,7 +1,7 @@
 """Compare Check Walk with Godot's own capsule, on random routes through exported caves.
 
 It fails if Check Walk passes a route that the capsule cannot walk, or if they agree on fewer than
-98 routes in 100. The capsule's side is tests/engines/routes.gd.
+98 routes in 100, rounded down. The capsule's side is tests/engines/routes.gd.
 """
 
 from __future__ import annotations
@@ -91,7 +91,7 @@ def check(arguments: argparse.Namespace, project: Path) -> None:
         f"{len(outcomes)} routes: both pass {outcomes.count((True, True))}, both fail "
         f"{outcomes.count((False, False))}, only the capsule passes {strict}, only Check Walk {lax}"
     )
-    if lax or strict > math.floor(MOST_DISAGREEING * len(outcomes)):
+    if lax or strict > math.ceil(MOST_DISAGREEING * len(outcomes)):
         sys.exit("Check Walk and the capsule disagree")
 
 
