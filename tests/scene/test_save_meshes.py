@@ -177,3 +177,11 @@ def test_saved_meshes_are_not_kept_once_their_weights_may_differ(
         monkeypatch.setattr(saved_note, "REVISION", -1)
     terrain_of(root).show()
     assert terrain_of(root).pool.filled >= len(shown(root))
+
+
+def test_meshes_that_lag_behind_the_model_are_not_vouched_for(blender, root, tmp_path):
+    root.karst.save_meshes = True
+    terrain_of(root).look_from([(0, 0, 10)])  # as a window's timer does, which then takes its time
+    blender.ops.karst.convert_to_mesh()  # which takes the model to the plan, and hides the root
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert not state.notices and "shown" not in root.karst.store

@@ -56,9 +56,9 @@ class Model:
         self._ready: dict[ChunkSpec, Surface] = {}  # meshed, and not yet in `chunks`
         self._first: list[ChunkSpec] | None = None  # what the first `settle` still lacks
         self._saved: list[ChunkSpec] = []  # what `catch_up_on_saved` has yet to look at
-        self._changed: dict[Node, Span] = {}
+        self._changed: dict[Node, Span] = {}  # see `take_changed`
         self._awaited: Eyes = ()  # those whose ground `try_aim` is still measuring
-        self._edited: set[Node] = set()
+        self._edited: set[Node] = set()  # see `take_edited`
         # The plan has taken these changes in, and the meshes not yet. Paint alone has False.
         self._dirty: dict[Box, bool] = {}
         self._reshaped: set[Box] = set()  # see `take_reshaped`
@@ -180,6 +180,11 @@ class Model:
             self.aim(self.plan.eyes)
         reshaped, self._reshaped = self._reshaped, set()
         return reshaped
+
+    @property
+    def has_untaken_changes(self) -> bool:
+        """Whether `take_changed` has news, so that the shown meshes are not the chunks'."""
+        return bool(self._changed)
 
     def take_changed(self) -> dict[Node, Span]:
         """Return the chunks that came, went or were meshed again since the last call.

@@ -111,6 +111,7 @@ class ShownRelief:
         return np.where(weights == 1, wanted, below + np.rint((wanted - below) * weights))
 
 
+# A value holds its relief, so no other can get that id while the entry lasts.
 _shown: WeakValueDictionary[tuple[int, float], ShownRelief] = WeakValueDictionary()
 
 

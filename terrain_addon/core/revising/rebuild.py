@@ -3,7 +3,8 @@
 The field applies all heights before any rock, so there are two stages, each from the bottom of the
 stack up. The first makes the linked shapes and the reliefs, and replays height strokes. The second
 moves the other strokes along with their hosts, and replays them. A hidden layer is left alone until
-it shows again.
+it shows again. A shape may read the rock under it, as a road does the floor of a dug cave. So both
+stages run again if the second has changed that rock.
 """
 
 from collections.abc import Collection, Generator, Iterable, Mapping
@@ -32,6 +33,7 @@ from .region import cells_of
 Steps = Generator[float, None, None]
 
 UNBUILT = "unbuilt"  # the digest of brush work that was added while hidden
+_MOST_REPEATS = 3  # A dig that follows the ground, under a river that follows it, may never settle.
 
 
 @dataclass
@@ -94,11 +96,25 @@ class Rebuild:
         self._moved_originals: dict[int, list[Brick]] = {}
         self._failed: set[int] = set()
         self._near_changes: tuple[int, set[int]] = 0, set()  # as of so many changes
+        self._replayed_rock: list[Change] = []  # what the second stage has changed
         if wanted is not None:
             self._arrange([self._as_hidden(info) if info.muted else info for info in wanted])
 
     def steps(self) -> Steps:
         """Do the work, and yield the share that is done."""
+        yield from self._both_stages()
+        rock = self._replayed_rock
+        for _ in range(_MOST_REPEATS if rock else 0):
+            again = Rebuild(self._field, self._makings, changes=rock)
+            shown = (info for info in self.edits.infos if not info.muted)
+            if not any(map(again._shape_may_be_stale, shown)):
+                break
+            again._failed = self._failed
+            yield from (1.0 for _ in again._both_stages())
+            self.edits.take_over(again.edits)
+            rock = again._replayed_rock
+
+    def _both_stages(self) -> Steps:
         tasks = [
             (info, stage)
             for stage in STAGES
@@ -184,7 +200,10 @@ class Rebuild:
             self.edits.update(
                 layer_id, pose=(old.info if old else info).pose, strokes=planned.strokes
             )
-        self._log.add(self.edits.take_changes(), self.edits.positions)
+        changes = self.edits.take_changes()
+        self._log.add(changes, self.edits.positions)
+        if stage == "ROCK":
+            self._replayed_rock += [change for change in changes if change.channel.volumetric]
 
     def _make_relief(self, info: LayerInfo) -> Steps:
         makings, is_finishing = self._makings, info.id in self._finishing

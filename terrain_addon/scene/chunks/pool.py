@@ -70,7 +70,7 @@ class Pool:
 
     def note(self, ground: str, courses: Mapping[str, Course]) -> SavedNote | None:
         """Return the note for a saved file, or None unless the meshes show the whole model."""
-        if self._owed or not self.look or self.model.outdated:
+        if self._owed or not self.look or self.model.outdated or self.model.has_untaken_changes:
             return None
         digests, layout = self.index.digests, self.model.layout
         meshes = {digests[p]: self._contents(p) for p in digests if self.batching.is_whole(p)}
@@ -96,6 +96,7 @@ class Pool:
                 self._owed.remove(piece)
 
     def _contents(self, piece: Piece) -> dict[str, int]:
+        """Return the number of triangles of each of a piece's chunks, by its `spec_digest`."""
         return {spec_digest(c.spec): c.triangle_count for c in self.batching.chunks(piece)}
 
     def _showing_otherwise(self, look: Look) -> set[Piece]:

@@ -44,7 +44,8 @@ class Byproducts:
     dry: dict[str, str] = field(default_factory=dict)  # why a lake has no water
     surfaces: dict[str, tuple[str, RiverSurface]] = field(default_factory=dict)  # of rivers
     seen: object = None  # the state of the ground and the shapes that all this was found for
-    flooded_for: dict[str, str] = field(default_factory=dict)  # each lake's digest, until edited
+    # This has the digest of the `Lake` that each was flooded for, until an edit reaches its water.
+    flooded_for: dict[str, str] = field(default_factory=dict)
     coarse: CoarseHeights | None = None  # that the lakes were flooded on
 
 
@@ -89,7 +90,8 @@ def refresh_byproducts(terrain: Terrain, watch: Watch) -> None:
     # A rebuild that was dropped may have left a shape fitted to other ground.
     fitted = [(shape, getattr(shape, "course", None)) for _, shape in shown]
     seen = ground, settings_of(root).store["revision"], fitted
-    if seen == old.seen and not watch.has_doubted_water:
+    # A change that is not yet stored has no revision of its own.
+    if seen == old.seen and not (reshaped or watch.has_doubted_water):
         return
     new = Byproducts(coarse=old.coarse)
     for index, (info, shape) in enumerate(shown):
@@ -115,6 +117,7 @@ def _course_of(ground: Field, info: LayerInfo, shape: Earthwork, lower: list[Any
 
 
 def _outdate_lakes(found: Byproducts, ground: Field, reshaped: set[Box]) -> None:
+    """Have those lakes flooded again whose water these changes to the ground may have moved."""
     if not found.coarse or found.coarse.field is not ground:
         found.coarse, found.flooded_for = CoarseHeights(ground), {}
     found.coarse.forget(reshaped)

@@ -7,6 +7,7 @@ from ...core.scatter.obstacles import Obstacles
 from ..links.kinds import read_shape, recipe_of
 from ..roots import settings_of
 from ..runtime.terrain import loaded_terrain, terrain_of
+from ..shading.layer_list import has_water_rules
 from ..state import state
 from .byproducts import refresh_byproducts, roads_and_water
 from .reading import noting_problem
@@ -40,9 +41,9 @@ def note_obstacles(root: bpy.types.Object) -> bool:
 
 
 def read_linked_obstacles(root: bpy.types.Object) -> None:
-    """Do the same for a terrain of another file, whose layers are never refreshed."""
+    """Find the water and the obstacles of a linked terrain, whose layers are never refreshed."""
     watch = watch_of(root)
-    if not (watch.has_news and settings_of(root).scatter_sets):
+    if not (watch.has_news and (settings_of(root).scatter_sets or has_water_rules(root))):
         return
     watch.has_news, terrain = False, terrain_of(root)
     links = {link.key: link for link in settings_of(root).links if link.object}

@@ -112,11 +112,15 @@ def rule_of(root: bpy.types.Object) -> Rule:
 
 def geology_of(root: bpy.types.Object) -> Geology:
     """Return what the rules of materials and scatter sets know of the root besides its field."""
-    settings = settings_of(root)
     # Without a rule that reads it, moving a river need not count as a change of the rules.
-    ruled = *(layer.rules for layer in layers_of(root)), *settings.scatter_sets
-    is_read = any(rules.use_water for rules in ruled)
-    return Geology(strata_of(settings), state.of(root).water if is_read else None)
+    water = state.of(root).water if has_water_rules(root) else None
+    return Geology(strata_of(settings_of(root)), water)
+
+
+def has_water_rules(root: bpy.types.Object) -> bool:
+    """Tell whether a material or a scatter set is placed by its distance from water."""
+    ruled = *(layer.rules for layer in layers_of(root)), *settings_of(root).scatter_sets
+    return any(rules.use_water for rules in ruled)
 
 
 def images_of(layer: Any) -> dict[str, Any]:

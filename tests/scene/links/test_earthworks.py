@@ -10,10 +10,11 @@ from earthworks import Floors, grades
 from scenes import activate, add, census, field_digest, is_air, reopen, sculpt, shape, sound
 from terrain_addon.core.earthworks.ground import heights_at
 from terrain_addon.scene.chunks.mesh_data import read_positions
+from terrain_addon.scene.layers import tracking
 from terrain_addon.scene.layers.byproducts import byproducts_of, roads_and_water
 from terrain_addon.scene.links.new_objects import new_curve
 from terrain_addon.scene.links.water_objects import water_objects
-from terrain_addon.scene.runtime.terrain import terrain_of
+from terrain_addon.scene.runtime.terrain import Terrain, terrain_of
 
 ops = bpy.ops.karst
 HILLS = {"source": "NOISE", "size": 192.0}
@@ -327,3 +328,42 @@ def test_work_that_is_replayed_above_a_road_does_not_fit_it_again(blender):
     sculpt(place, brush="SMOOTH", radius=6.0)
     sculpt(place, brush="RAISE", radius=6.0)
     assert byproducts_of(root).courses == before
+
+
+def test_a_river_follows_a_dug_floor_that_is_moved_under_it(blender):
+    root = add()
+    sculpt((0, 40, 0), radius=6.0)
+    curve((-50, 0, 0), (0, 0, 0), (50, 0, 0))
+    ops.river_from_curve()
+    before, handle = field_digest(root), root.karst.edit_layers[0].object
+    handle.location.y -= 40
+    update()
+    moved = field_digest(root)
+    tracking.start_anew()  # which fits every shape again, as after an undo
+    assert field_digest(root) == moved != before
+    handle.location.y += 40
+    update()
+    assert field_digest(root) == before
+
+
+def test_a_lake_has_followed_a_hidden_layer_before_that_is_shown(blender, monkeypatch):
+    root, _ = river_into_lake()
+    sculpt((36, 6, -3), brush="ADD", radius=6.0)
+    show, seen = Terrain.show, []
+    monkeypatch.setattr(
+        Terrain, "show", lambda self: (seen.append(roads_and_water(root).digest), show(self))
+    )
+    before, root.karst.edit_layers[-1].mute = roads_and_water(root).digest, True
+    assert seen == [roads_and_water(root).digest] != [before]
+
+
+def test_a_linked_root_has_the_materials_that_lie_by_its_water(blender, tmp_path):
+    root, _ = river_into_lake()
+    ops.add_material_layer(name="Mud")
+    root.karst.material_layers["Mud"].rules.use_water = True
+    before, path = terrain_of(root).pool.look.rule, tmp_path / "water.blend"
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.wm.link(directory=f"{path}/Object/", filename="Terrain")
+    ops.update_view(location=(0, 0, 50))
+    assert before.geology.water and terrain_of(bpy.data.objects["Terrain"]).pool.look.rule == before
