@@ -13,7 +13,8 @@ import numpy as np
 
 from ..arrays import Array
 from ..box import Box
-from ..lattice import CELLS, Rect, common, touches
+from ..edits.channels import SOLID_BRICK
+from ..lattice import CELLS, MAX_HEIGHT, Rect, common, touches
 from ..sources.noise import hash_integers
 from .flooding import Flood
 from .lake import lake_mesh
@@ -87,6 +88,10 @@ class LakeWater:
         Water cannot get into a place that it does not touch, however that is dug out.
         """
         flood = self.flood
+        if edit.z0 > -MAX_HEIGHT:
+            # A chunk is flooded as a cavern if a brick over it reaches down to the level, and an
+            # edit of rock may change the bounds of all of its brick.
+            edit = edit.grown(max(SOLID_BRICK))
         if edit.z0 > flood.level + 2:
             return False
         # A cave or a dry hollow changes how the water in all of its chunk is meshed.

@@ -10,6 +10,7 @@ from ...core.edits.layer import LayerInfo
 from ...core.edits.stack import Edits
 from ...core.revising.rebuild import Rebuild
 from ..chunks.look import look_of
+from ..chunks.object_index import ChunkInUse
 from ..links.family import is_present
 from ..links.kinds import recipe_of
 from ..links.surfaces import refresh_surface
@@ -115,12 +116,11 @@ def take_over(terrain: Terrain, result: Edits) -> None:
     watch.job = None
     is_same = result.infos == terrain.field.edits.infos and not result.changed_places()
     if not (is_same and terrain.at_rest):  # A newly linked shape is checked, and found as it was.
-        with terrain.editing() as field:
-            field.edits.take_over(result)
-            # Materials and scatter follow water and obstacles, and would else be made twice.
-            if not (terrain.pool.look and _previews(terrain, watch)):
-                refresh_byproducts(terrain, watch)
-                note_obstacles(root)
+        try:
+            _show_and_store(terrain, watch, result)
+        except ChunkInUse:
+            watch.has_news = True  # The change is planned again, or the ground would never follow.
+            raise
     for layer_id in watch.makings.shapes.keys() - {info.id for info in result.infos if info.link}:
         del watch.makings.shapes[layer_id]
     for layer_id in watch.makings.reliefs.keys() - result.layers.keys():
@@ -131,6 +131,16 @@ def take_over(terrain: Terrain, result: Edits) -> None:
         if (layer := result.layers.get(layer_id)) and (entry := entries.get(layer.info.entry)):
             report_problem(watch, entry.key, entry.object, problem)
     _settle(root, watch)
+
+
+def _show_and_store(terrain: Terrain, watch: Watch, result: Edits) -> None:
+    with terrain.editing() as field:
+        field.edits.take_over(result)
+        # Materials and scatter follow water and obstacles, and would else be made twice. A preview
+        # does not wait for them, unless it is the first thing shown.
+        if not (terrain.pool.look and _previews(terrain, watch)):
+            refresh_byproducts(terrain, watch)
+            note_obstacles(terrain.root)
 
 
 def _settle(root: bpy.types.Object, watch: Watch) -> None:

@@ -259,3 +259,15 @@ def test_an_edit_changes_a_lake_only_where_the_lake_says_so(seed):
         is_in = ((moved >= rects[..., :2] - 9) & (moved <= rects[..., 2:] + 9)).all(axis=2)
         assert is_in.any(axis=0).all()
     assert {(False, True), (True, False)} <= outcomes
+
+
+def test_a_dig_above_a_lake_reaches_it_when_its_brick_does():
+    field, point = land(lambda x, y: x * 1.5), np.array((-20, 0, 8.0))
+    sculpt(field, [(12, 12, 9)], BrushOptions("DIG", 2.0))
+    field.edits.take_changes()
+    water = LakeWater(flood(field, point))
+    sculpt(field, [(16, 2, 22)], BrushOptions("DIG", 3.0))
+    edits = [change.reach for change in field.edits.take_changes()]
+    assert min(edit.z0 for edit in edits) > 10
+    assert LakeWater(flood(field, point)).digest != water.digest
+    assert any(map(water.is_reached_by, edits))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from earthworks import Floors, grades
-from scenes import activate, add, census, field_digest, is_air, reopen, sculpt, shape, sound
+from scenes import activate, add, census, field_digest, is_air, reopen, sculpt, shape, shown, sound
 from terrain_addon.core.earthworks.ground import heights_at
 from terrain_addon.scene.chunks.mesh_data import read_positions
 from terrain_addon.scene.layers import tracking
@@ -367,3 +367,15 @@ def test_a_linked_root_has_the_materials_that_lie_by_its_water(blender, tmp_path
     bpy.ops.wm.link(directory=f"{path}/Object/", filename="Terrain")
     ops.update_view(location=(0, 0, 50))
     assert before.geology.water and terrain_of(bpy.data.objects["Terrain"]).pool.look.rule == before
+
+
+def test_a_curve_that_moved_while_a_chunk_was_being_edited_is_followed_afterwards(blender):
+    root, path = river_into_lake()
+    activate(shown(root)[0])
+    bpy.ops.object.mode_set(mode="EDIT")
+    path.location.y -= 40
+    update()
+    assert height(root, -50, -40) == 0
+    bpy.ops.object.mode_set(mode="OBJECT")
+    update()
+    assert height(root, -50, -40) < -1
