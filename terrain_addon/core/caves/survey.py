@@ -12,6 +12,7 @@ from .rock_mass import RockMass
 
 _BULGE = 1.25  # of a passage's half width: how far its walls commonly go
 _SPLAY = 0.52  # Passages may overlap where they are this share of their walk apart, or more.
+_ALONGSIDE = math.cos(math.radians(35))  # between two edges from one station, seen from above
 _NEIGHBOURHOOD = 9.0  # passage sizes of walking, beyond which two stations may not overlap
 
 
@@ -122,7 +123,23 @@ class Survey:
             walked = np.array([walks.get(station, math.inf) for station in near.tolist()])
             walked = walked + np.linalg.norm(points - table[:3, end], axis=1)[:, None]
             touching &= squared + z * z < np.square(walked * _SPLAY)
-        return np.asarray(~touching.any(axis=1))
+        clear: Bools = ~touching.any(axis=1)
+        for end in ends:
+            clear &= ~self._doubles_back(points, end)
+        return clear
+
+    def _doubles_back(self, points: Floats, end: int) -> Bools:
+        """Tell which edges from a station would run over or under one that it has already.
+
+        The two would share a floor, which would bury the lower one. Shafts have no floor.
+        """
+        here = self._table[:2, end]
+        new, old = points[:, :2] - here, self._table[:2, list(self.joined[end])].T - here
+        runs = np.hypot(*new.T)[:, None], np.hypot(*old.T)
+        have_floors = np.minimum(*runs) > 0.4 * self.size
+        return np.asarray(
+            ((new @ old.T > _ALONGSIDE * runs[0] * runs[1]) & have_floors).any(axis=1)
+        )
 
     def fits(self, points: Floats, bore: Bore, *ends: int) -> Bools:
         """Tell which floor points are clear, allowed, and under a sound roof."""

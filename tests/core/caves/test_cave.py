@@ -155,3 +155,10 @@ def test_fallen_blocks_are_bare_rock_unless_the_cave_is_lined(lining, painted):
     settings = {"roughness": 0, "formations": 0, "material_channel": lining}
     field, box = hollowed(line, profile="CHAMBER", **settings)
     assert {b.channel for b in field.bricks_over(box.rect, WALL_PAINT)} == {WALL_PAINT[painted]}
+
+
+def test_no_wild_passage_is_buried_under_one_that_it_joins():
+    field = landscape(219)
+    network = grow(field, length=600, seed=219, playable=False, chambers=5)
+    carve(field, cave_of(field, network, playable=False))
+    assert (interpolate(field, along_edges(network).reshape(-1, 3) + (0, 0, 1)) > 0).all()
