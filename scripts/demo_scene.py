@@ -70,6 +70,9 @@ def add_cave(root: Any, mouth: Vector, inward: Vector) -> Vector:
     top = [crag + side * along + 36 * sites.UP for side in (-8, 8)]
     ops.sculpt(brush="LEVEL", radius=36.0, strength=0.8, falloff="PLATEAU", stroke=stroke(top))
     ops.add_cliffs(location=mouth + 15 * inward, size=100.0, undercut=2.5, scree=0.0)
+    # On soft beds the cliffs take the ground before the mouth away, so put a causeway back.
+    causeway = [mouth + far * inward - 6 * sites.UP for far in (-12, 8)]
+    ops.sculpt(brush="ADD", radius=6.0, stroke=stroke(causeway))
 
     back = mouth + HALL_LENGTH * inward
     curve = bpy.data.curves.new("Hall", "CURVE")
