@@ -22,7 +22,7 @@ PHYSICS = {"jolt": "Jolt Physics", "godot": "GodotPhysics3D"}
 MOST_DISAGREEING = 0.02
 
 
-def make_level(kind: str, seed: int, folder: Path) -> dict[str, Any]:
+def make_level(kind: str, seed: int, folder: Path, simplify: bool) -> dict[str, Any]:
     """Build, check and export one level, and describe it for routes.gd."""
     import bpy
     import numpy as np
@@ -34,7 +34,7 @@ def make_level(kind: str, seed: int, folder: Path) -> dict[str, Any]:
 
     bpy.ops.wm.read_homefile(use_empty=True)
     level = KINDS[kind](np.random.default_rng(seed))
-    karst.export(directory=str(folder), lods=1)
+    karst.export(directory=str(folder), lods=1, simplify=simplify)
     for goal in level.goals:
         karst.mark_walk(role="GOAL", location=goal)
     with suppress(RuntimeError):
@@ -70,7 +70,7 @@ def check(arguments: argparse.Namespace, project: Path) -> None:
             arguments.kinds[len(levels) % len(arguments.kinds)],
             arguments.seed + len(levels),
         )
-        levels.append(make_level(kind, seed, project / f"{kind}-{seed}"))
+        levels.append(make_level(kind, seed, project / f"{kind}-{seed}", not arguments.exact))
     levels = [level for level in levels if level["goals"]]
     (project / "levels.json").write_text(json.dumps(levels))
     engine = f'[physics]\n3d/physics_engine="{PHYSICS[arguments.physics]}"\n'
@@ -102,6 +102,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--kinds", nargs="+", default=["dug", "tunnel"], help="of cave, in turn")
     parser.add_argument("--physics", choices=PHYSICS, default="jolt", help="Godot's physics engine")
+    parser.add_argument("--exact", action="store_true", help="do not simplify the collider")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="work there, and leave it")
     arguments = parser.parse_args()
     enter_bpy_environment()
