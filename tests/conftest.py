@@ -21,7 +21,9 @@ def blender():
 
     extension.enable()
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    return bpy
+    yield bpy
+    for scene in bpy.data.scenes:  # The core's lengths follow it, in later tests too.
+        scene.unit_settings.scale_length = 1
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats
 from ..field.field import Field
+from ..field.raycast import interpolate
 from ..lattice import UNIT
 from ..materials.ground_points import ROCK_REACH, Geology, GroundPoints
 from ..materials.ramp import ramp
@@ -18,6 +19,7 @@ from .poses import models_of, rotations_of, scales_of
 from .scatter_paint import PAINTED, is_painted, under_paint
 from .scatter_set import (
     CAVE_CEILING,
+    CAVE_FLOOR,
     CAVE_WALL,
     OUTDOORS,
     Instances,
@@ -35,6 +37,8 @@ CAVE_SHARE = 0.3  # about how much of an edited chunk's area is cave floor, or w
 _PAD = 0.01  # voxels; rounding to float32 can take an origin this far into or out of an area
 _ROUNDING = 1.0001  # an abundance in float32 may pass its peak by less than this
 _FITTING = 0.45  # of a cave's height, so that a stalactite and its stalagmite stay apart
+_PLUMB_IN_CAVES = CAVE_FLOOR, CAVE_CEILING
+_ROOTS = np.array([(1, 0, -1.2), (-1, 0, -1.2), (0, 1, -1.2), (0, -1, -1.2)])  # in a model's radii
 
 
 class Request(NamedTuple):
@@ -119,7 +123,8 @@ def edit_reach(field: Field, settings: ScatterSet) -> float:
     reach = max(1, *settings.rules.reach(size))
     if settings.place == CAVE_WALL:
         return max(reach, ROCK_REACH) + settings.spacing / size + 1
-    return reach + 1
+    roots = settings.radius * settings.scale[1] / size + 1 if settings.fit else 0
+    return max(reach, roots) + 1
 
 
 def obstacle_reach(field: Field, settings: ScatterSet) -> float:
@@ -153,6 +158,9 @@ def _instances_on(field: Field, settings: ScatterSet, sites: Sites) -> list[Inst
     if settings.obstacles.areas:
         clear = _is_clear(settings, found, hanging=hanging)
         found, sites = found.take(clear), sites.take(clear)
+    if settings.fit and settings.place in _PLUMB_IN_CAVES:
+        rooted = _is_rooted(field, settings, found, hanging=hanging)
+        found, sites = found.take(rooted), sites.take(rooted)
     if settings.place == OUTDOORS and found.total:
         found = off_applied(field, settings, found)
     parts = [found]
@@ -163,6 +171,8 @@ def _instances_on(field: Field, settings: ScatterSet, sites: Sites) -> list[Inst
         below = replace(settings, heights=settings.heights_below, align=0.0)
         found = _posed(field, below, sites._replace(points=points), hanging=False)
         found = found.take(_is_clear(below, found, hanging=False))
+        if settings.fit:
+            found = found.take(_is_rooted(field, below, found, hanging=False))
         models = found.models + np.int32(len(settings.heights))
         parts.append(found._replace(models=models, keys=~found.keys))
     if settings.taken:
@@ -183,6 +193,16 @@ def _is_clear(settings: ScatterSet, found: Instances, *, hanging: bool) -> Bools
         find = obstacles.hides_mouth if settings.place == OUTDOORS else obstacles.in_way
         blocked |= find(feet, rises, radii)
     return ~blocked
+
+
+def _is_rooted(field: Field, settings: ScatterSet, found: Instances, *, hanging: bool) -> Bools:
+    """Find the instances with rock behind their whole foot, which none on a ledge's lip has."""
+    if not (found.total and settings.radius):
+        return np.ones(found.total, bool)
+    offsets = _ROOTS * (1, 1, -1 if hanging else 1) * settings.radius
+    probes = found.positions[:, None] + offsets * found.scales[:, None, None]
+    values = interpolate(field, probes.reshape(-1, 3) / field.lattice.voxel_size)
+    return np.asarray((values.reshape(found.total, -1) < 0).all(axis=1))
 
 
 def _posed(field: Field, settings: ScatterSet, sites: Sites, *, hanging: bool) -> Instances:

@@ -87,7 +87,8 @@ class KarstScatterSet(rule_properties("scatter_changed"), bpy.types.PropertyGrou
     tilt_max = declare.angle("To", "The greatest lean, in any direction", min=0.0, max=math.pi / 2)
     align = declare.share("Align to Surface", "0 is plumb, and 1 is square to the surface")
     fit = declare.switch(
-        "Fit the Cave", "Shrink an instance until it takes less than half of the cave's height"
+        "Fit the Cave",
+        "Shrink an instance to under half of the cave's height, and keep it off the lips of ledges",
     )
     clumping = declare.share(
         "Clumping", "0 spreads the instances evenly, and 1 leaves bare ground between clumps"

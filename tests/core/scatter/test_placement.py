@@ -187,6 +187,15 @@ def test_no_stalagmite_stands_on_a_wall():
     assert len(above) > len(below) > len(in_pit) > 20 and in_pit[:, 2].max() < -43.5
 
 
+def test_no_fitted_instance_juts_over_a_ledge():
+    field = hollow(hollow(land(), (0, 0, -30), 12), (0, 0, -46), 7)  # a hole in the floor
+    gaps = []
+    for fit in (False, True):
+        found = place(field, ScatterSet(3, "CAVE_FLOOR", radius=1.0, fit=fit), WORLD).positions
+        gaps.append(np.hypot(*found[found[:, 2] > -43, :2].T).min())
+    assert gaps[1] > gaps[0] + 0.7
+
+
 def test_a_taken_instance_is_left_out_and_its_twin_in_the_cave_below_stays():
     field, settings = caves(), ScatterSet(0.3, "CAVE_FLOOR")
     found = place(field, settings, WORLD)
