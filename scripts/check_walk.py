@@ -1,14 +1,13 @@
 """Compare Check Walk with Godot's own capsule, on random routes through exported caves.
 
 It fails if Check Walk passes a route that the capsule cannot walk, or if they agree on fewer than
-98 routes in 100, rounded down. The capsule's side is tests/engines/routes.gd.
+98 routes in 100. The capsule's side is tests/engines/routes.gd.
 """
 
 from __future__ import annotations
 
 import argparse
 import json
-import math
 import sys
 import tempfile
 from contextlib import suppress
@@ -91,7 +90,7 @@ def check(arguments: argparse.Namespace, project: Path) -> None:
         f"{len(outcomes)} routes: both pass {outcomes.count((True, True))}, both fail "
         f"{outcomes.count((False, False))}, only the capsule passes {strict}, only Check Walk {lax}"
     )
-    if lax or strict > math.ceil(MOST_DISAGREEING * len(outcomes)):
+    if lax or strict > MOST_DISAGREEING * len(outcomes):
         sys.exit("Check Walk and the capsule disagree")
 
 

@@ -12,6 +12,7 @@ from .bisection import bisect_open_ground
 from .clearance import alone_in_column, room_to_move
 from .collapse import Simplifier
 from .draft import MOST_DRIFT, Draft
+from .footholds import decides_a_walk
 from .grid import tiles_in
 
 DEFAULT_ERROR = 0.2  # voxels
@@ -40,11 +41,12 @@ class LodMesh:
 
 
 def build_chain(
-    mesh: Callable[[Rect], LodMesh], box: Rect, tolerance: float, count: int
+    mesh: Callable[[Rect], LodMesh], box: Rect, tolerance: float, count: int, is_solid: bool = False
 ) -> Generator[None, None, list[LodMesh]]:
     """Build `count` LODs of `box`. The function `mesh` gives any rectangle at full resolution.
 
-    `tolerance` is the error allowed at LOD 0, in voxels; 0 keeps every triangle there. This pauses
+    `tolerance` is the error allowed at LOD 0, in voxels; 0 keeps every triangle there. If that LOD
+    `is_solid` in the engine, it keeps the shape of the caves where a player may stick. This pauses
     between its longer steps, so that the user can cancel, and returns the LODs.
     """
     lods = [] if tolerance else [mesh(box)]
@@ -56,11 +58,17 @@ def build_chain(
         whole = lods[0] if lods and piece.box == box else mesh(piece.box)
         yield
         pieces.append(_first_draft(whole, piece.box, tolerance))
-    return (yield from _extend_chain(lods, _join(pieces, box), tolerance, count))
+    return (yield from _extend_chain(lods, _join(pieces, box), tolerance, count, is_solid))
 
 
 def build_patch_chain(
-    whole: LodMesh, box: Rect, room: Floats, shared: Bools, tolerance: float, count: int
+    whole: LodMesh,
+    box: Rect,
+    room: Floats,
+    shared: Bools,
+    tolerance: float,
+    count: int,
+    is_solid: bool = False,
 ) -> Generator[None, None, list[LodMesh]]:
     """Do as `build_chain` for a part of the surface in `box`, whose `shared` vertices all stay."""
     points, shading = _columns_of(whole)
@@ -68,17 +76,17 @@ def build_patch_chain(
     locked, triangles = shared | _on_border(points, box), whole.triangles.astype(np.intp)
     draft = Draft(points, shading, locked, room, stuck, triangles, exact, exact)
     lods = [] if tolerance else [whole]
-    return (yield from _extend_chain(lods, draft, tolerance or DEFAULT_ERROR, count))
+    return (yield from _extend_chain(lods, draft, tolerance or DEFAULT_ERROR, count, is_solid))
 
 
 def _extend_chain(
-    lods: list[LodMesh], draft: Draft, tolerance: float, count: int
+    lods: list[LodMesh], draft: Draft, tolerance: float, count: int, is_solid: bool
 ) -> Generator[None, None, list[LodMesh]]:
     """Simplify the draft again and again, until `lods` has `count` meshes."""
     border, drift = int(draft.locked.sum()), MOST_DRIFT
     while len(lods) < count:
         yield
-        simplifier = Simplifier(draft)
+        simplifier = Simplifier(draft, decides_a_walk(draft) if is_solid and not lods else False)
         simplifier.simplify(tolerance, drift)
         if lods:
             goal = border + MOST_KEPT * (len(lods[-1].triangles) - border)

@@ -46,7 +46,8 @@ class Simplifier:
     Call `simplify` with one or more rising tolerances, and then `finish`.
     """
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, kept: Bools | bool = False) -> None:
+        """The vertices that `kept` marks stay too."""
         self._draft = draft
         self._mesh = HalfEdges(draft.triangles, len(draft.locked))
         self._error, self._drift = draft.error.copy(), draft.drift.copy()
@@ -54,7 +55,7 @@ class Simplifier:
         self._history = History(len(draft.triangles))
         self._nearby_error = np.zeros(len(draft.locked), np.float32)
         np.maximum.at(self._nearby_error, self._mesh.tail, draft.error.repeat(3))
-        self._removable = np.append(~draft.locked, False)
+        self._removable = np.append(~(draft.locked | kept), False)
         # An odd factor scrambles the vertices' numbers, and keeps them distinct.
         numbers = np.arange(len(draft.locked) + 1, dtype=np.uint32)
         self._tie_breaks = numbers * np.uint32(0x9E3779B) % np.uint32(GRADE) + np.uint32(1)

@@ -3,20 +3,22 @@
 import math
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..box import Box
 from ..errors import KarstError
 from ..field.field import Field
 from ..field.floor import floor_at
-from ..lattice import Node, Rect
+from ..lattice import Node, Rect, nodes_touching
 from ..steps import within
 from .floors import Floors, Footing, column_key
 from .graphs import UNSEEN, flood, forward, leading_to, path_to
 from .hollows import Spot, groups_of, sealed_floors, spots_of
-from .moves import CLOSE_CALL, density_for
+from .moves import CLOSE_CALL
 from .obstacle import Obstacle, find_obstacle, rock_between
 from .player import Player
 from .survey import Survey, blocks_near, columns_in, survey
@@ -29,6 +31,7 @@ REACHES = (2048, 1024, 512, 256, 64)
 _USUAL_COLUMNS = 20_000_000  # A check takes the longest reach that has no more than these.
 # A way keeps to the least of these shares of the steepest grade that it can.
 _GENTLE = CLOSE_CALL, 0.75, 0.85, 0.92
+_SQUEEZE = 6  # voxels around the first narrow place, within which the squeeze is looked for
 
 
 class Verdict(NamedTuple):
@@ -74,7 +77,37 @@ def check_walk(
         blocks = blocks_near(field, start, ends, tried)
         if columns_in(field, blocks, player) <= _USUAL_COLUMNS:
             break
-    explored = _explore(field, blocks, player, stretch, start, ends)
+    check = partial(_check, field, blocks, player, stretch, start, placed, tried)
+    fine: set[Rect] = set()
+    found = yield from within(check(fine), 0.0, 0.95)
+    # Columns make the player a little too wide, so a squeeze gets a second look with closer ones.
+    while squeezes := _squeezes(field, found.verdicts) - fine:
+        fine |= squeezes
+        found = yield from as_shares(check(fine), lambda _: 0.97)
+    return found
+
+
+def _squeezes(field: Field, verdicts: list[Verdict]) -> set[Rect]:
+    """Return the rectangles of the chunks around the places that were found too narrow."""
+    obstacles = (verdict.obstacle for verdict in verdicts if verdict.obstacle)
+    points = [obstacle.point.tolist() for obstacle in obstacles if obstacle.kind == "NARROW"]
+    around = (Box.around(point, point).grown(_SQUEEZE).rect for point in points)
+    return {field.lattice.bounds(node) for rect in around for node in nodes_touching(rect, 0)}
+
+
+def _check(
+    field: Field,
+    blocks: list[Node],
+    player: Player,
+    stretch: float,
+    start: Floats,
+    placed: list[tuple[Floats, str]],
+    reach: int,
+    fine: set[Rect],
+) -> Generator[float, None, WalkCheck]:
+    """Check some blocks. `placed` has `on_floor` of each goal, and `fine` is as in `survey`."""
+    ends = np.array([point for point, misplaced in placed if not misplaced]).reshape(-1, 3)
+    explored = _explore(field, blocks, player, stretch, start, ends, fine)
     ground, home, before, ways = yield from within(explored, 0.0, 0.8)
     floors, seeds = ground.floors, ground.stance[[home]].astype(np.intp)
     # What leads out of the area may well lead back.
@@ -109,11 +142,17 @@ def check_walk(
     trapped = np.flatnonzero(footing == Footing.TRAP)
     labels = groups_of(floors, trapped)[0]
     traps = spots_of(floors, trapped, labels, np.ones(len(trapped)), max(area, 2))
-    return WalkCheck(floors, footing, verdicts, hollows, traps, tried if len(exits) else None)
+    return WalkCheck(floors, footing, verdicts, hollows, traps, reach if len(exits) else None)
 
 
 def _explore(
-    field: Field, blocks: list[Node], player: Player, stretch: float, start: Floats, goals: Floats
+    field: Field,
+    blocks: list[Node],
+    player: Player,
+    stretch: float,
+    start: Floats,
+    goals: Floats,
+    fine: set[Rect],
 ) -> Generator[float, None, tuple[Survey, int, Ints, dict[int, Ints]]]:
     """Survey the ground, and search it from the start.
 
@@ -121,10 +160,9 @@ def _explore(
     goal's stance that can be reached.
 
     A capsule that is not lifted over steps is stopped by a bump that hides between two columns.
-    So where its way to a goal depends on close calls, that ground is surveyed again, more finely.
+    So where its way to a goal depends on close calls, that ground is added to `fine`, and surveyed
+    again.
     """
-    fine: set[Rect] = set()
-    can_refine = density_for(player, is_fine=True) > density_for(player)
     while True:
         ground = yield from within(survey(field, blocks, player, stretch, fine), 0.0, 0.85)
         home = _floor_near(ground, start, player)
@@ -139,7 +177,7 @@ def _explore(
             return ground, home, before, ways
         ways |= yield from as_shares(_gentle_ways(ground, seeds, set(ways)), lambda _: 1.0)
         doubtful = ground.rects_of(np.intersect1d(np.hstack([*ways.values()]), ground.close_calls))
-        if doubtful <= fine or not can_refine:
+        if doubtful <= fine:
             return ground, home, before, ways
         fine |= doubtful
 

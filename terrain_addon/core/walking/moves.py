@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..lattice import FACE_STEPS, Rect
+from ..lattice import FACE_STEPS, UNIT, Rect
+from .contacts import steepest_grades
 from .player import Player
 from .spans import ChunkMeshes, Spans, meshed_spans, open_spans
 from .stances import Footprint, footprint_of, stance_spans
@@ -18,7 +19,7 @@ NOWHERE = -1
 
 _MOST_DENSITY = 8  # columns to a voxel; the ground has no shape that is finer
 _STEP_COLUMNS = 3  # the furthest that a step carries the player over steep ground
-# The exported collider is simplified, so a place that only just passes here might not pass there.
+# A place that only just passes here might not pass in an engine.
 _SLOPE_MARGIN = math.radians(1.0)
 _HEIGHT_MARGIN = 0.05  # voxels
 # One steep triangle or the edge of a bump stops a capsule, although the stances around it rise more
@@ -26,6 +27,7 @@ _HEIGHT_MARGIN = 0.05  # voxels
 CLOSE_CALL = 0.6
 # Closer columns hide less: this share of that grade, over the columns under the player's radius.
 _HIDDEN_GRADE = 1.8
+_RUN_UP = 1.6  # columns before a stance, within which a capsule may have met its slope
 
 
 class PatchArea(NamedTuple):
@@ -34,6 +36,7 @@ class PatchArea(NamedTuple):
     rect: Rect
     density: int = 1  # columns to a voxel
     is_open: bool = False
+    is_fine: bool = False  # its close calls are tried against the triangles themselves
 
     @property
     def columns(self) -> int:
@@ -71,7 +74,7 @@ def density_for(player: Player, *, is_fine: bool = False) -> int:
 
 def patch_of(meshes: ChunkMeshes, area: PatchArea, player: Player, stretch: float) -> Patch:
     """Find the stances and moves over an area. Heights are multiplied by `stretch`."""
-    rect, density, is_open = area
+    rect, density, is_open, is_fine = area
     footprint = footprint_of(player.radius, density, encloses=not is_open)
     margin = math.ceil((footprint.reach + _STEP_COLUMNS + 1) / density)
     wider = rect[0] - margin, rect[1] - margin, rect[2] + margin, rect[3] + margin
@@ -90,12 +93,18 @@ def patch_of(meshes: ChunkMeshes, area: PatchArea, player: Player, stretch: floa
     gradient = _gradient(rise) * np.float32(density)
     grade = np.hypot(*gradient)
     if grades is not None:
-        share = max(CLOSE_CALL, 1 - _HIDDEN_GRADE / (player.radius * density))
-        (close,) = ((grade > share * most_grade) & (grade <= most_grade)).nonzero()
+        share = CLOSE_CALL if is_fine else 1 - _HIDDEN_GRADE / (player.radius * density)
+        (close,) = ((grade > max(share, CLOSE_CALL) * most_grade) & (grade <= most_grade)).nonzero()
         _, y, x = np.unravel_index(places[close], room.low.shape)
         feet = np.stack([x + footprint.reach, y + footprint.reach, z[close]])
-        touched = grades[_contacts(air, feet, gradient[:, close], player.radius * density)]
-        grade[close] = np.maximum(_onset(grade, gradient, beside, close), touched * stretch)
+        if is_fine:
+            feet[:2] = feet[:2] / density + np.array(wider[:2])[:, None]
+            corners = meshes.corners_over(wider) * np.array((1, 1, stretch))[:, None, None] / UNIT
+            back = gradient[:, close] / grade[close] * (-_RUN_UP / density)
+            grade[close] = steepest_grades(corners, feet, back, player.radius)
+        else:
+            touched = grades[_contacts(air, feet, gradient[:, close], player.radius * density)]
+            grade[close] = np.maximum(_onset(grade, gradient, beside, close), touched * stretch)
     steepness = grade / most_grade
     is_foothold, moves = _moves(beside, rise, z, steepness, most_grade / density, player)
     numbers = np.full(room.low.shape, NOWHERE, np.int32)

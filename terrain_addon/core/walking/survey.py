@@ -97,7 +97,8 @@ def _areas_of(field: Field, blocks: list[Node], player: Player, fine: Set[Rect])
         for node in [chunk for half in halves for chunk in lattice.children(half)] or [block]:
             rect = lattice.bounds(node)
             if halves and node in bitmap:
-                areas.append(PatchArea(rect, density_for(player, is_fine=rect in fine)))
+                density = density_for(player, is_fine=rect in fine)
+                areas.append(PatchArea(rect, density, is_fine=rect in fine))
             else:
                 areas.append(PatchArea(rect, is_open=True))
     return areas
@@ -115,7 +116,8 @@ def survey(
 ) -> Generator[float, None, Survey]:
     """Judge the ground of some blocks, which come row by row, and yield the share that is done.
 
-    The edited chunks whose rectangles are in `fine` get columns that are twice as close.
+    The edited chunks whose rectangles are in `fine` get columns that are twice as close, and
+    their close calls are tried against the triangles.
     """
     total, done = columns_in(field, blocks, player, fine), 0
     if total > MOST_COLUMNS:

@@ -257,3 +257,20 @@ def test_the_grid_covers_the_world_and_a_region_picks_from_it():
     assert sum((t.box[2] - t.box[0]) * (t.box[3] - t.box[1]) for t in tiles) == 100 * 80
     assert tiles_in(rim, 40, (-10, -60, 30, -10)) == [tiles[1]]
     assert tiles_in(rim, 40, (60, 0, 70, 10)) == []
+
+
+def test_a_solid_lod_0_keeps_a_caves_slopes_and_no_other_ground_or_lod_does():
+    field, box = world(Landscape(scale=20, height=20, roughness=1)), (-20, -20, 20, 20)
+    sweep(field, [(-6, 0, -50), (6, 0, -50)], 9)
+    whole = full(field, box)
+    plain, solid = (
+        finished(chain.build_chain(lambda _: whole, box, 0.2, 2, is_solid))
+        for is_solid in (False, True)
+    )
+    is_slope, in_cave = abs(whole.normals[:, 2] - 0.7) < 0.1, whole.points[:, 2] < -40
+
+    def kept(lod, mask):
+        return {*map(tuple, whole.points[mask].tolist())} <= {*map(tuple, lod.points.tolist())}
+
+    assert kept(solid[0], is_slope & in_cave) and not kept(solid[0], is_slope & ~in_cave)
+    assert not (kept(plain[0], is_slope & in_cave) or kept(solid[1], is_slope & in_cave))

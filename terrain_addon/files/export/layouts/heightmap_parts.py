@@ -42,7 +42,8 @@ class PatchPart(GroundPart):
         if not len(patch.triangles):
             return NO_FILE
         whole, tolerance = self.terrain.lod_mesh_of(patch), self.tiling.tolerance
-        lods = yield from build_patch_chain(whole, box, room, shared, tolerance, job.options.lods)
+        count, is_solid = job.options.lods, job.options.collision
+        lods = yield from build_patch_chain(whole, box, room, shared, tolerance, count, is_solid)
         meshes, keys = self.converted(name, lods)
         ground, heights = split.skirt(step, self.tiling.area)
         skirts = []

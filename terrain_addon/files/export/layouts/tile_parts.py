@@ -29,7 +29,9 @@ class GroundPart(TilePart):
 
     def build(self, name: str, box: Rect) -> PartSteps:
         tolerance, count = self.tiling.tolerance, self.job.options.lods
-        lods = yield from build_chain(self.terrain.mesh, box, tolerance, count)
+        lods = yield from build_chain(
+            self.terrain.mesh, box, tolerance, count, self.job.options.collision
+        )
         yield
         meshes, keys = self.converted(name, lods)
         nodes = self.job.engine.nodes(name, meshes, self.job.options.collision)
