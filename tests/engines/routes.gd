@@ -98,7 +98,8 @@ func follow(start: Vector3, route: Array, goal: Vector3) -> bool:
 				break
 			move(level_way(point).normalized())
 		land()
-	return is_at(goal)
+	# A route may end up to an arm's length from a goal at which nobody can stand.
+	return is_at(route.back() if route else goal)
 
 
 func search(start: Vector3, goals: Array) -> void:

@@ -30,7 +30,7 @@ REACHES = (2048, 1024, 512, 256, 64)
 """How far from the straight ways to the goals a check may look, in voxels."""
 _USUAL_COLUMNS = 20_000_000  # A check takes the longest reach that has no more than these.
 # A way keeps to the least of these shares of the steepest grade that it can.
-_GENTLE = CLOSE_CALL, 0.75, 0.85, 0.92
+_GENTLE = CLOSE_CALL, 0.75, 0.85, 0.92, 0.99
 _SQUEEZE = 6  # voxels around the first narrow place, within which the squeeze is looked for
 
 

@@ -51,8 +51,8 @@ class Survey:
     rim: Ints  # the floors beside ground that was left out
     moves: Ints  # (n, 6): `Patch.moves`, and then the `TWIN` move
     z: Floats  # (n,)
-    close_calls: Ints  # the stances in edited chunks that are nearly too steep
-    closeness: Floats  # their `Patch.steepness`
+    close_calls: Ints  # the footholds in edited chunks at or beside ground that is nearly too steep
+    closeness: Floats  # the highest `Patch.steepness` at and beside each
     firsts: Ints  # the number of each patch's first stance
     layouts: list[tuple[Rect, int, tuple[int, ...], Ints]]  # its rect, density, shape and places
 
@@ -133,6 +133,10 @@ def survey(
             patch = patch_of(meshes, area, player, stretch)
             judged.append(judge_floors(patch, player))
             first = len(z.filled)
+            if not area.is_open:
+                close, steepness = _close_calls(patch)
+                close_calls.append(close + first)
+                closeness.append(steepness)
             for numbers in (judged[-1].stance, patch.moves):
                 np.add(numbers, first, out=numbers, where=numbers >= 0)
             keys, stances = _border(patch)
@@ -142,10 +146,6 @@ def survey(
             z.extended(len(patch.z))[:] = patch.z
             firsts.append(first)
             layouts.append((area.rect, patch.density, patch.index.shape, patch.places))
-            if not area.is_open:
-                (close,) = (patch.is_foothold & (patch.steepness > CLOSE_CALL)).nonzero()
-                close_calls.append(close + first)
-                closeness.append(patch.steepness[close])
             done += area.columns
             yield done / total
         _append_floors(by_floor, judged)
@@ -165,6 +165,18 @@ def survey(
         np.array(firsts),
         layouts,
     )
+
+
+def _close_calls(patch: Patch) -> tuple[Ints, Floats]:
+    """Return the footholds at or beside a slope that is nearly too steep, and its steepness.
+
+    Nobody steers to within a column, so a way is better for keeping off a bump's edge or a drop.
+    """
+    beside = patch.moves[:SLIDE]
+    around = np.where(beside == NOWHERE, 0, patch.steepness[beside]).max(axis=0, initial=0)
+    steepness = np.maximum(patch.steepness, around)
+    (close,) = (patch.is_foothold & (steepness > CLOSE_CALL)).nonzero()
+    return close, steepness[close]
 
 
 def _prepared(meshes: ChunkMeshes, areas: list[PatchArea]) -> Iterator[PatchArea]:
