@@ -66,6 +66,15 @@ def runs_cleanly(command: list[str], variables: dict[str, str]) -> bool:
     return clean and process.returncode == 0
 
 
+def on_windows(python: Path | str, pytest_arguments: list[str]) -> None:
+    """Run the tests in a Windows Python, and demand a report, since a crash can exit with 0."""
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder) / "report.xml"
+        run(python, "-m", "pytest", f"--junitxml={report}", *pytest_arguments)
+        if not report.exists():
+            sys.exit("pytest crashed before its end")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     where = parser.add_mutually_exclusive_group()
@@ -91,7 +100,7 @@ def main() -> None:
     elif arguments.blender:
         in_blender(arguments.blender, rest)
     elif arguments.windows:
-        run(arguments.windows, "-m", "pytest", *rest)
+        on_windows(arguments.windows, rest)
     else:
         on_wheel(arguments.bpy, rest)
 

@@ -120,12 +120,13 @@ def judge_floors(patch: Patch, player: Player) -> JudgedFloors:
 
 def _covering_from_aside(patch: Patch, x: Ints, y: Ints, z: Floats, player: Player) -> Ints:
     """Return a foothold within a radius of each floor, the nearest first, or NOWHERE."""
-    reach, angles = patch.footprint.reach, np.arange(8) * math.pi / 4
-    ways = np.outer((reach, math.ceil(reach / 2)), np.exp(1j * angles[::-1])).reshape(-1, 1)
+    reach, angles = patch.footprint.reach, np.arange(8)[::-1] * math.pi / 4
+    ways = [np.outer((reach, math.ceil(reach / 2)), part(angles)) for part in (np.cos, np.sin)]
+    east, north = np.rint(ways).astype(np.intp).reshape(2, -1, 1)
     _, rows, columns = patch.index.shape
-    across = (x * patch.density + np.rint(ways.real).astype(np.intp)).clip(0, columns - 1)
-    along = (y * patch.density + np.rint(ways.imag).astype(np.intp)).clip(0, rows - 1)
-    around = patch.index[:, along, across].swapaxes(0, 1).reshape(len(ways) * len(patch.index), -1)
+    across = (x * patch.density + east).clip(0, columns - 1)
+    along = (y * patch.density + north).clip(0, rows - 1)
+    around = patch.index[:, along, across].swapaxes(0, 1).reshape(len(east) * len(patch.index), -1)
     return _covering(patch, around, z, 0.75 * player.radius)
 
 
