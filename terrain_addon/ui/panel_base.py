@@ -55,7 +55,9 @@ def paragraph(context: bpy.types.Context, layout: Any, text: str) -> None:
 
 def alert(context: bpy.types.Context, layout: Any, text: str) -> None:
     """Draw a paragraph in red."""
-    alert(context, layout, text)
+    column = layout.column()
+    column.alert = True
+    paragraph(context, column, text)
 
 
 def draw_properties(layout: Any, owner: Any, *names: str) -> None:
