@@ -12,7 +12,7 @@ from .bisection import bisect_open_ground
 from .clearance import alone_in_column, room_to_move
 from .collapse import Simplifier
 from .draft import MOST_DRIFT, Draft
-from .footholds import decides_a_walk
+from .footholds import WALK_ERROR, decides_a_walk
 from .grid import tiles_in
 
 DEFAULT_ERROR = 0.2  # voxels
@@ -86,8 +86,13 @@ def _extend_chain(
     border, drift = int(draft.locked.sum()), MOST_DRIFT
     while len(lods) < count:
         yield
-        simplifier = Simplifier(draft, decides_a_walk(draft) if is_solid and not lods else False)
-        simplifier.simplify(tolerance, drift)
+        simplifier = Simplifier(draft)
+        if is_solid and not lods:
+            decisive = decides_a_walk(draft)
+            simplifier.simplify(tolerance, drift, ~decisive)
+            simplifier.simplify(min(tolerance, WALK_ERROR), drift, decisive)
+        else:
+            simplifier.simplify(tolerance, drift)
         if lods:
             goal = border + MOST_KEPT * (len(lods[-1].triangles) - border)
             simplifier, factor = _thin_out(simplifier, tolerance, drift, goal)

@@ -46,8 +46,7 @@ class Simplifier:
     Call `simplify` with one or more rising tolerances, and then `finish`.
     """
 
-    def __init__(self, draft: Draft, kept: Bools | bool = False) -> None:
-        """The vertices that `kept` marks stay too."""
+    def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._mesh = HalfEdges(draft.triangles, len(draft.locked))
         self._error, self._drift = draft.error.copy(), draft.drift.copy()
@@ -55,15 +54,19 @@ class Simplifier:
         self._history = History(len(draft.triangles))
         self._nearby_error = np.zeros(len(draft.locked), np.float32)
         np.maximum.at(self._nearby_error, self._mesh.tail, draft.error.repeat(3))
-        self._removable = np.append(~(draft.locked | kept), False)
+        self._removable = np.append(~draft.locked, False)
         # An odd factor scrambles the vertices' numbers, and keeps them distinct.
         numbers = np.arange(len(draft.locked) + 1, dtype=np.uint32)
         self._tie_breaks = numbers * np.uint32(0x9E3779B) % np.uint32(GRADE) + np.uint32(1)
         self.triangle_count = len(draft.triangles)
 
-    def simplify(self, tolerance: float, most_drift: float) -> None:
-        """Remove vertices while the error stays within `tolerance` and the room that each has."""
-        waiting = self._removable & ~self._stuck
+    def simplify(self, tolerance: float, most_drift: float, among: Bools | None = None) -> None:
+        """Remove vertices while the error stays within `tolerance` and the room that each has.
+
+        If `among` is given, only the vertices that it marks may go.
+        """
+        allowed = True if among is None else np.append(among, False)
+        waiting = self._removable & ~self._stuck & allowed
         while len(chosen := self._choose(waiting, tolerance)):
             waiting[chosen] = False
             batches = [self._try(some, tolerance, most_drift) for some in self._batches(chosen)]
@@ -75,7 +78,7 @@ class Simplifier:
             if self.triangle_count > before * (1 - LEAST_GAIN):
                 return
             waiting[collapses.vertex] = True
-            waiting &= self._removable
+            waiting &= self._removable & allowed
 
     def finish(self) -> Draft:
         """Undo collapses until no triangle that they made crosses another, and return the result.

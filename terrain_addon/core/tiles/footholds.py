@@ -1,7 +1,7 @@
 """Finds the vertices that decide whether a player gets through a cave.
 
-LOD 0 is the collider, and keeps them. Otherwise a slope or a squeeze that is near the player's
-limits could pass Check Walk and still stop the player in the engine, or the other way round.
+LOD 0 is the collider, and stays very close to them. Otherwise a slope or a squeeze near the
+player's limits could pass Check Walk and stop the player in the engine, or the other way round.
 """
 
 import math
@@ -12,6 +12,7 @@ from ..arrays import Bools, Floats
 from .clearance import SHARE_OF_GAP
 from .draft import Draft
 
+WALK_ERROR = 0.02  # voxels by which the surface may move there
 _GENTLEST, _STEEPEST = math.radians(20), math.radians(75)  # The players' limits are about 45.
 _SQUEEZE = 5.0  # voxels between two walls, or a floor and its roof
 

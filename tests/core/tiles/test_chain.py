@@ -269,8 +269,8 @@ def test_a_solid_lod_0_keeps_a_caves_slopes_and_no_other_ground_or_lod_does():
     )
     is_slope, in_cave = abs(whole.normals[:, 2] - 0.7) < 0.1, whole.points[:, 2] < -40
 
-    def kept(lod, mask):
-        return {*map(tuple, whole.points[mask].tolist())} <= {*map(tuple, lod.points.tolist())}
+    def error(lod, mask):
+        return distances(whole.points[mask], lod, 1).max()
 
-    assert kept(solid[0], is_slope & in_cave) and not kept(solid[0], is_slope & ~in_cave)
-    assert not (kept(plain[0], is_slope & in_cave) or kept(solid[1], is_slope & in_cave))
+    assert error(solid[0], is_slope & in_cave) < 0.03 < 0.1 < error(solid[0], is_slope & ~in_cave)
+    assert min(error(lod, is_slope & in_cave) for lod in (plain[0], solid[1])) > 0.1
