@@ -12,7 +12,7 @@ from ..arrays import Bools, Floats
 from .clearance import SHARE_OF_GAP
 from .draft import Draft
 
-WALK_ERROR = 0.02  # voxels by which the surface may move there
+WALK_ERROR = 0.02  # voxels by which the surface may move at those vertices
 _GENTLEST, _STEEPEST = math.radians(20), math.radians(75)  # The players' limits are about 45.
 _SQUEEZE = 5.0  # voxels between two walls, or a floor and its roof
 

@@ -16,7 +16,7 @@ from ..field.floor import floor_at
 from ..lattice import Node, Rect, nodes_touching
 from ..steps import within
 from .floors import Floors, Footing, column_key
-from .graphs import UNSEEN, flood, forward, leading_to, path_to
+from .graphs import UNSEEN, Edges, flood, forward, leading_to, path_to
 from .hollows import Spot, groups_of, sealed_floors, spots_of
 from .moves import CLOSE_CALL
 from .obstacle import Obstacle, find_obstacle, rock_between
@@ -175,7 +175,7 @@ def _explore(
         ways = {end: path_to(before, end) for end in ends if end >= 0 and before[end] != UNSEEN}
         if player.lift or not ways:
             return ground, home, before, ways
-        ways |= yield from as_shares(_gentle_ways(ground, seeds, set(ways)), lambda _: 1.0)
+        ways |= yield from as_shares(_gentle_ways(ground, edges, seeds, set(ways)), lambda _: 1.0)
         doubtful = ground.rects_of(np.intersect1d(np.hstack([*ways.values()]), ground.close_calls))
         if doubtful <= fine:
             return ground, home, before, ways
@@ -183,7 +183,7 @@ def _explore(
 
 
 def _gentle_ways(
-    ground: Survey, seeds: Ints, ends: set[int]
+    ground: Survey, edges: Edges, seeds: Ints, ends: set[int]
 ) -> Generator[None, None, dict[int, Ints]]:
     """Find ways that keep off close calls as far as they can, to those `ends` that have one.
 
@@ -193,7 +193,7 @@ def _gentle_ways(
     for steepness in _GENTLE:
         if left := ends - ways.keys():
             barred = ground.close_calls[ground.closeness > steepness]
-            before = yield from flood(forward(ground.moves), len(ground.z), seeds, barred)
+            before = yield from flood(edges, len(ground.z), seeds, barred)
             ways |= {end: path_to(before, end) for end in left if before[end] != UNSEEN}
     return ways
 
